@@ -1,0 +1,1 @@
+"""Times indexer beside other libraries and scores their neighbours: `python -m benchmarks`."""
