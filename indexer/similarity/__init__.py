@@ -1,0 +1,1 @@
+"""Descriptors, edges and neighbours. Arrays in, arrays out."""

@@ -1,0 +1,94 @@
+"""Each document's best neighbours, built afresh or brought up to date."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from indexer.ragged import Array
+from indexer.similarity.search import SearchIndex, search
+from indexer.workers import Workers
+
+# Per neighbour wanted: postings that a query reads, and candidates that it rescores.
+READ_PER_PLACE = 100
+RESCORED_PER_PLACE = 2.5
+_MIN_PLACES = 20
+# A newcomer searches this much wider, to reach the old documents whose lists it belongs on.
+NEWCOMER_REACH = 8
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """A row per document: other rows, best first and ties to the lower, padded with -1 and 0."""
+
+    rows: Array
+    scores: Array
+
+    @classmethod
+    def none(cls, documents: int, places: int) -> Self:
+        shape = documents, places
+        return cls(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
+
+
+def rank_neighbours(index: SearchIndex, places: int, workers: Workers) -> Neighbours:
+    lists = Neighbours.none(len(index.vectors), places)
+    _search_into(lists, index, np.arange(len(index.vectors)), 1, workers)
+    return lists
+
+
+def update_neighbours(
+    index: SearchIndex, stored: Neighbours, is_new: Array, workers: Workers
+) -> Neighbours:
+    """Bring lists up to date. In `stored`, -1 also stands where a neighbour has been removed.
+
+    `is_new` marks the documents that were added or changed.
+    """
+    stays = (stored.rows >= 0) & ~is_new[stored.rows] & ~is_new[:, None]
+    lists = Neighbours(stored.rows.copy(), stored.scores.copy())
+    unfilled = np.flatnonzero(~stays.all(axis=1))
+    order = np.argsort(~stays[unfilled], axis=1, kind="stable")
+    for values, blank in (lists.rows, -1), (lists.scores, 0):
+        kept = np.where(stays[unfilled], values[unfilled], blank)
+        values[unfilled] = np.take_along_axis(kept, order, axis=1)
+    _search_into(lists, index, unfilled[~is_new[unfilled]], 1, workers)
+    _search_into(lists, index, np.flatnonzero(is_new), NEWCOMER_REACH, workers)
+    return lists
+
+
+def _search_into(
+    lists: Neighbours, index: SearchIndex, queries: Array, reach: int, workers: Workers
+) -> None:
+    effort = reach * max(lists.rows.shape[1], _MIN_PLACES)
+    ask = partial(search, index, effort * READ_PER_PLACE, int(effort * RESCORED_PER_PLACE))
+    for found, scores in workers.map(ask, queries):
+        _offer(queries[: len(found)], found, scores, lists.rows, lists.scores)
+        queries = queries[len(found) :]
+
+
+@njit(cache=True, nogil=True)
+def _offer(queries: Array, found: Array, scores: Array, rows: Array, best: Array) -> None:
+    """Offer each scored pair to both of its lists. The order of the offers does not matter."""
+    last = rows.shape[1] - 1
+    for query in range(len(queries)):
+        for candidate in range(found.shape[1]):
+            score = scores[query, candidate]
+            owner, other = np.int64(queries[query]), np.int64(found[query, candidate])
+            for _ in range(2):
+                owner, other = other, owner
+                if score == 0 or score < best[owner, last]:
+                    continue
+                place, is_listed = 0, False
+                for held in range(last + 1):
+                    is_listed |= rows[owner, held] == other
+                    place += (best[owner, held] > score) | (
+                        (best[owner, held] == score) & (rows[owner, held] < other)
+                    )
+                if is_listed or place > last:
+                    continue
+                for moved in range(last, place, -1):
+                    rows[owner, moved] = rows[owner, moved - 1]
+                    best[owner, moved] = best[owner, moved - 1]
+                rows[owner, place] = other
+                best[owner, place] = score

@@ -1,0 +1,174 @@
+"""Find a document's likely neighbours at a bounded cost, and score them exactly.
+
+Each term's postings are sorted by weight. A query reads a fixed number of them in all, shared
+among its terms by squared weight, and rescores the documents with the best partial sums.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from indexer.ragged import Array, offsets_of, owners
+from indexer.similarity.weights import Weighted
+
+# A book spreads its weight too thin for the budget, so it asks with its heaviest terms.
+MAX_QUERY_TERMS = 300
+# At least one posting besides the query's own, so that every shared term can yield a neighbour.
+_MIN_READ = 2
+_SHARING_ROUNDS = 3
+_BINS = 256
+_WEIGHT_BITS = 12
+_UNIT = np.float32(1 << 30)
+
+
+@dataclass(frozen=True)
+class SearchIndex:
+    vectors: Weighted
+    term_offsets: Array
+    documents: Array  # per term, heaviest first
+    weights: Array  # uint16, in coarse steps that serve for partial sums only
+
+
+def build_index(vectors: Weighted, tie_breakers: Array) -> SearchIndex:
+    """Equal weights go by `tie_breakers`, so that the first keys are not everybody's candidates."""
+    by_tie = np.argsort(tie_breakers, kind="stable").astype(np.uint32)
+    ranks = np.empty(len(vectors), np.uint32)
+    ranks[by_tie] = np.arange(len(vectors))
+    rank_bits, heaviest = len(vectors).bit_length(), (1 << _WEIGHT_BITS) - 1
+    packed = vectors.terms.astype(np.int64)
+    packed <<= _WEIGHT_BITS
+    packed |= ((1 - vectors.weights) * (heaviest - 1)).astype(np.uint16)
+    packed <<= rank_bits
+    packed |= ranks[owners(vectors.offsets)]
+    packed.sort()
+    documents = by_tie[packed & (1 << rank_bits) - 1]
+    packed >>= rank_bits
+    return SearchIndex(
+        vectors,
+        offsets_of(np.bincount(vectors.terms, minlength=vectors.term_count)),
+        documents,
+        ~packed.astype(np.uint16) & heaviest,
+    )
+
+
+def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tuple[Array, Array]:
+    """Per query up to `rescored` other documents, padded with -1, and their cosines."""
+    vectors = index.vectors
+    starts, ends = vectors.offsets[queries], vectors.offsets[queries + 1]
+    cutoffs = np.zeros(len(queries), np.float32)
+    for long in np.flatnonzero(ends - starts > MAX_QUERY_TERMS):
+        weights = vectors.weights[starts[long] : ends[long]]
+        cutoffs[long] = np.partition(weights, -MAX_QUERY_TERMS)[-MAX_QUERY_TERMS]
+    found = np.full((len(queries), rescored), -1, np.int32)
+    scores = np.zeros(found.shape, np.float32)
+    queries = queries.astype(np.int64)
+    forward = vectors.offsets, vectors.terms, vectors.weights
+    _propose(
+        queries,
+        cutoffs,
+        forward,
+        (index.term_offsets, index.documents, index.weights),
+        budget,
+        np.zeros(len(vectors), np.float32),
+        np.empty(len(vectors) + 1, np.uint32),
+        np.empty(len(vectors), np.uint8),
+        np.zeros(_BINS, np.int64),
+        found,
+    )
+    _rescore(queries, forward, np.zeros(vectors.term_count, np.float32), found, scores)
+    return found, scores
+
+
+@njit(cache=True, nogil=True)
+def _propose(
+    queries: Array,
+    cutoffs: Array,
+    forward: tuple[Array, Array, Array],
+    inverted: tuple[Array, Array, Array],
+    budget: int,
+    sums: Array,
+    touched: Array,
+    bins: Array,
+    histogram: Array,
+    found: Array,
+) -> None:
+    offsets, terms, weights = forward
+    term_offsets, documents, posting_weights = inverted
+    for row in range(len(queries)):
+        query, cutoff = queries[row], cutoffs[row]
+        first, last = offsets[query], offsets[query + 1]
+
+        # Postings to read per unit of squared weight. Short lists leave their share to the rest.
+        rate = 0.0
+        for _ in range(_SHARING_ROUNDS):
+            spare, mass = budget, 0.0
+            for entry in range(first, last):
+                if weights[entry] >= cutoff:
+                    length = term_offsets[terms[entry] + 1] - term_offsets[terms[entry]]
+                    square = weights[entry] * weights[entry]
+                    is_short = length <= rate * square
+                    spare -= length * is_short
+                    mass += square * (not is_short)
+            if mass > 0:
+                rate = spare / mass
+
+        count = 0
+        sums[query] = 1  # Never counted as newly touched, so never proposed.
+        for entry in range(first, last):
+            weight = weights[entry]
+            if weight < cutoff:
+                continue
+            start, end = term_offsets[terms[entry]], term_offsets[terms[entry] + 1]
+            share = start + _MIN_READ + np.int64(rate * weight * weight)
+            for posting in range(np.uint64(start), np.uint64(share if share < end else end)):
+                document = documents[posting]
+                before = sums[document]
+                touched[np.uint64(count)] = document
+                count += before == 0
+                sums[document] = before + weight * np.float32(posting_weights[posting])
+        sums[query] = 0
+
+        # Pick the best sums with a histogram, which is cheaper than a heap.
+        best = np.float32(0)
+        for candidate in range(count):
+            best = sums[touched[candidate]] if sums[touched[candidate]] > best else best
+        scale = np.float32((_BINS - 1) ** 2 / best) if count else best
+        for candidate in range(count):
+            bins[candidate] = np.uint8(np.sqrt(sums[touched[candidate]] * scale))
+            histogram[bins[candidate]] += 1
+            sums[touched[candidate]] = 0
+        border, room = _BINS - 1, found.shape[1]
+        while border > 0 and histogram[border] < room:
+            room -= histogram[border]
+            border -= 1
+        for level in range(_BINS):
+            histogram[level] = 0
+        taken = 0
+        for candidate in range(count):
+            if bins[candidate] > border or (bins[candidate] == border and room > 0):
+                room -= bins[candidate] == border
+                found[row, taken] = touched[candidate]
+                taken += 1
+
+
+@njit(cache=True, nogil=True)
+def _rescore(
+    queries: Array, forward: tuple[Array, Array, Array], dense: Array, found: Array, scores: Array
+) -> None:
+    offsets, terms, weights = forward
+    for row in range(len(queries)):
+        first, last = offsets[queries[row]], offsets[queries[row] + 1]
+        for entry in range(first, last):
+            dense[terms[entry]] = weights[entry] * _UNIT
+        for place in range(found.shape[1]):
+            other = found[row, place]
+            if other < 0:
+                break
+            # In integers the sum is the same in any order, so both ends get the same score.
+            total = np.int32(0)
+            for position in range(np.uint64(offsets[other]), np.uint64(offsets[other + 1])):
+                total = np.int32(total + np.int32(dense[terms[position]] * weights[position]))
+            scores[row, place] = total / _UNIT if total < _UNIT else 1
+        for entry in range(first, last):
+            dense[terms[entry]] = 0

@@ -1,0 +1,1 @@
+"""Words, languages and the lexicon. Arrays in, arrays out."""
