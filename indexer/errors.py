@@ -12,6 +12,10 @@ class UsageError(IndexerError):
 
     exit_code = 2
 
+    @classmethod
+    def no_collection(cls, name: str, known: list[str]) -> "UsageError":
+        return cls(f"there is no collection {name!r} (the index has: {', '.join(known) or 'none'})")
+
 
 class SourceError(IndexerError):
     """A source is missing or holds a bad record."""
@@ -23,3 +27,19 @@ class DatabaseError(IndexerError):
     """The database cannot be started, reached or written, or refuses a statement."""
 
     exit_code = 4
+
+
+class BusyError(IndexerError):
+    """Another run is working on the same index."""
+
+    exit_code = 5
+
+
+class RemovalError(IndexerError):
+    """The run would remove more documents than it may without confirmation."""
+
+    exit_code = 6
+
+
+# The run finished, but a file that was readable before is not any more.
+NEW_PROBLEMS_EXIT_CODE = 7

@@ -66,6 +66,10 @@ class Ragged:
         offsets, positions = take_rows(self.offsets, rows)
         return type(self)(offsets, self.values[positions])
 
+    def slice(self, start: int, end: int) -> Self:
+        offsets = self.offsets[start : end + 1]
+        return type(self)(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+
 
 class Lines(Ragged):
     """UTF-8 strings, each followed by a line feed, so that one `str` call treats them all."""

@@ -6,7 +6,7 @@ from indexer.ragged import Array, keep_values
 from indexer.settings import Settings
 from indexer.similarity.tally import tally
 from indexer.similarity.vectors import DESCRIBES, Vectors
-from indexer.text.lexicon import CORPUS_WORDS, UNKNOWN_PROBABILITY
+from indexer.text.lexicon import Terms
 
 # Neighbours also use terms that are too common to be descriptors, down to this class.
 MIN_VECTOR_CLASS = 2
@@ -14,30 +14,26 @@ TITLE_WEIGHT = 3
 MAX_COUNT = 255
 
 
-def describe(
-    offsets: Array, terms: Array, term_ids: Array, probabilities: Array, settings: Settings
-) -> Vectors:
+def describe(offsets: Array, words: Array, terms: Terms, settings: Settings) -> Vectors:
     """The vectors of some documents.
 
-    `terms` is their running text as positions in `term_ids` and `probabilities`. Rows `2i` and
-    `2i + 1` of `offsets` are the title and the body of document `i`.
+    `words` is their running text as positions in `terms`. Rows `2i` and `2i + 1` of `offsets` are
+    the title and the body of document `i`.
     """
-    counted = tally(offsets[::2], terms, head_ends=offsets[1::2])
+    counted = tally(offsets[::2], words, head_ends=offsets[1::2])
     lengths = np.repeat(np.diff(offsets[::2]), np.diff(counted.offsets))
-    listed = probabilities[counted.numbers]
-    expected = lengths * np.where(listed > 0, listed, UNKNOWN_PROBABILITY)
+    expected = lengths * terms.probabilities[counted.numbers]
     classes = np.frexp(counted.counts / expected)[1] - 1  # floor(log2(x)), exactly
 
     kept_offsets, kept = keep_values(
         counted.offsets, classes >= min(MIN_VECTOR_CLASS, settings.min_class)
     )
-    classes = classes[kept]
-    seen_enough = listed[kept] * CORPUS_WORDS >= settings.min_count
-    describes = (classes >= settings.min_class) & seen_enough
+    classes, numbers = classes[kept], counted.numbers[kept]
+    describes = (classes >= settings.min_class) & (terms.sightings[numbers] >= settings.min_count)
     counts = counted.counts[kept] + (TITLE_WEIGHT - 1) * counted.head_counts[kept]
     return Vectors(
         kept_offsets,
-        term_ids[counted.numbers[kept]],
+        terms.ids[numbers],
         np.minimum(counts, MAX_COUNT).astype(np.uint8),
         classes.astype(np.uint8) | describes * np.uint8(DESCRIBES),
     )

@@ -42,15 +42,16 @@ def find_edges(
 
 
 def crossed_edges(
-    descriptors: Vectors, before: Array, after: Array, min_sim2: int, workers: Workers
+    descriptors: Vectors, among: Array, before: Array, after: Array, min_sim2: int, workers: Workers
 ) -> tuple[Array, Array]:
     """The edges lost and gained when the productive terms change from `before` to `after`.
 
     Only a pair that shares a term which crossed the ceiling can differ, so only the documents
-    with such a term are compared.
+    with such a term are compared, and of them only those marked in `among`.
     """
     crossed = (before != after)[descriptors.terms]
     holders = np.unique(owners(descriptors.offsets)[crossed])
+    holders = holders[among[holders]]
     held = descriptors.take(holders)
     edges, pairs = [], []
     for productive in before, after:

@@ -18,9 +18,8 @@ class Tally:
     head_counts: Array  # occurrences before the row's `head_ends`
 
 
-def tally(offsets: Array, numbers: Array, head_ends: Array | None = None) -> Tally:
-    offsets = np.ascontiguousarray(offsets)
-    head_ends = offsets[:-1] if head_ends is None else np.ascontiguousarray(head_ends)
+def tally(offsets: Array, numbers: Array, head_ends: Array) -> Tally:
+    offsets, head_ends = np.ascontiguousarray(offsets), np.ascontiguousarray(head_ends)
     latest = np.full(numbers.max(initial=0) + 1, -1, np.int32)
     row_offsets = np.zeros(len(offsets), np.int64)
     distinct, counts, head_counts = np.zeros((3, len(numbers)), np.int32)

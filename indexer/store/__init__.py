@@ -1,0 +1,1 @@
+"""Everything that knows PostgreSQL: the schema, connections, bulk writes and the server."""

@@ -15,9 +15,9 @@ SAMPLE_CHARACTERS = 600
 _LIST_FLOOR = 1e-6  # Where wordfreq's small lists end.
 
 
-def detect(texts: Sequence[str]) -> list[str]:
-    """A language code for each text. With no listed word at all it is the first language."""
-    words = split([text[:SAMPLE_CHARACTERS].encode() for text in texts])
+def detect(texts: Sequence[tuple[str, str]]) -> list[str]:
+    """A code for each title and body. With no listed word at all it is the first language."""
+    words = split([f"{title} {body[:SAMPLE_CHARACTERS]}".encode() for title, body in texts])
     forms = hash_lines(fold(tidy(words.spellings)))
     scores = []
     for language in LANGUAGES:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.hashing import hash_lines, number
-from indexer.ragged import Array, Lines, offsets_of
-from indexer.text.lexicon import Lexicon
+from indexer.ragged import Array, Lines, joined, offsets_of
+from indexer.text.lexicon import Lexicon, Terms
 from indexer.text.words import Words, fold, tidy
 
 
@@ -16,26 +16,31 @@ class Vocabulary:
     """The distinct spellings and terms of some shards of one language."""
 
     spellings: Lines
-    spelling_terms: Array  # per spelling: a position in `term_ids`
-    term_ids: Array
-    probabilities: Array  # per term; 0 if the lexicon does not know it
+    spelling_terms: Array  # per spelling: a position in `terms`
+    terms: Terms
+    shards: Sequence[Words]
     shard_spellings: list[Array]  # per shard: its own spelling numbers as positions in `spellings`
+
+    def running_text(self, shard: int) -> tuple[Array, Array]:
+        """A shard's offsets, and its words as positions in `terms`."""
+        words = self.shards[shard]
+        return words.offsets, self.spelling_terms[self.shard_spellings[shard]][words.numbers]
+
+    def occurrences(self, factors: Sequence[int]) -> Array:
+        """Per spelling: its count in each shard times that shard's factor, summed."""
+        pairs = zip(self.shards, factors, strict=True)
+        counts = joined([words.counts * factor for words, factor in pairs], np.float64)
+        return np.bincount(np.concatenate(self.shard_spellings), counts).astype(np.int64)
 
 
 def resolve(shards: Sequence[Words], lexicon: Lexicon) -> Vocabulary:
     as_written, written_numbers = _distinct(Lines.join([shard.spellings for shard in shards]))
     spellings, tidy_numbers = _distinct(tidy(as_written))
-    ids = lexicon.terms_of(fold(spellings))
-    spelling_terms, firsts = number(ids)
-    term_ids = ids[firsts]
+    terms = lexicon.look_up(fold(spellings))
+    spelling_terms, firsts = number(terms.ids)
     borders = offsets_of([len(shard.spellings) for shard in shards])[1:-1]
-    return Vocabulary(
-        spellings,
-        spelling_terms,
-        term_ids,
-        lexicon.probabilities_of(term_ids),
-        np.split(tidy_numbers[written_numbers], borders),
-    )
+    shard_spellings = np.split(tidy_numbers[written_numbers], borders)
+    return Vocabulary(spellings, spelling_terms, terms.take(firsts), shards, shard_spellings)
 
 
 def _distinct(lines: Lines) -> tuple[Lines, Array]:

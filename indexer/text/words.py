@@ -45,6 +45,7 @@ class Words:
     offsets: Array
     numbers: Array
     spellings: Lines
+    counts: Array  # per spelling
 
 
 def split(texts: Sequence[bytes]) -> Words:
@@ -59,7 +60,8 @@ def split(texts: Sequence[bytes]) -> Words:
     spellings = data[positions]
     spellings[offsets[1:] - 1] = ord("\n")
     text_starts = offsets_of([len(text) + 1 for text in texts])
-    return Words(np.searchsorted(starts, text_starts), numbers, Lines(offsets, spellings))
+    text_offsets = np.searchsorted(starts, text_starts)
+    return Words(text_offsets, numbers, Lines(offsets, spellings), np.bincount(numbers))
 
 
 def tidy(spellings: Lines) -> Lines:

@@ -1,0 +1,17 @@
+"""The command line: argument parsing and printing only."""
+
+import sys
+
+from indexer.cli.commands import app
+from indexer.cli.output import printable
+from indexer.errors import IndexerError
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="indexer")
+    except IndexerError as error:
+        print(f"indexer: {printable(str(error))}", file=sys.stderr)
+        sys.exit(error.exit_code)

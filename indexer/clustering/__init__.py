@@ -1,0 +1,1 @@
+"""Groups of documents and their labels. Arrays in, arrays out."""

@@ -1,0 +1,57 @@
+"""What a run is asked to do, and what it reports."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from indexer.settings import STAGES
+
+DETECT = "auto"
+
+# Called with a stage, how much of it is done, and how much there is in all, if that is known.
+Progress = Callable[[str, int, int | None], None]
+
+
+@dataclass(frozen=True)
+class Removal:
+    """Documents to remove by key, or with no keys the whole collection."""
+
+    keys: tuple[str, ...]
+    collection: str | None
+
+
+@dataclass(frozen=True)
+class Request:
+    """None leaves an option as the collection, or the index, remembers it."""
+
+    sources: tuple[Path, ...] = ()
+    collection: str | None = None
+    language: str | None = None
+    append: bool | None = None
+    allow_removal: bool = False
+    removal: Removal | None = None  # Takes the place of syncing.
+    rebuild: bool = False
+    until: str = STAGES[-1]
+    preset: str | None = None
+    settings: Mapping[str, float | None] = field(default_factory=dict)
+    threads: int | None = None
+    shard_size: int = 2048
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A run's row in the `runs` view. From `documents` on, the counts are totals."""
+
+    database: str
+    id: int
+    added: int
+    changed: int
+    removed: int
+    documents: int
+    postings: int
+    edges: int
+    clusters: int
+    links: int
+    problems: int
+    new_problems: int
+    seconds: dict[str, float]

@@ -1,0 +1,56 @@
+"""The `clusters` stage: topics from the neighbour graph, with their labels."""
+
+import numpy as np
+
+from indexer.clustering.communities import communities, inherit_ids
+from indexer.clustering.labels import key_terms, label
+from indexer.ragged import Array, Lines
+from indexer.stages.descriptors import Archive
+from indexer.stages.neighbours import Ranking
+from indexer.store.writer import Writer
+
+METHOD = "topics"
+
+
+def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, redo: bool) -> int:
+    """Returns the highest cluster id given so far."""
+    none = np.full(len(archive.ids), -1, np.int32)
+    if redo:  # Before reading, which waits for the writes of the earlier stages.
+        membership = communities(ranking.lists, none)
+    stored = writer.fetch_arrays("cluster_members", cluster_id=np.int32, document_id=np.int32)
+    old = np.append(none, -1)  # The last place takes the removed documents.
+    old[archive.rows_of(stored[1])] = stored[0]
+    old = old[:-1]
+    if not redo:
+        membership = communities(ranking.lists, np.where(archive.is_new, -1, old))
+    new = inherit_ids(membership, old, last_id)
+
+    moved = new != old
+    outdated = np.append(archive.ids[moved & (old >= 0)], np.setdiff1d(stored[1], archive.ids))
+    writer.delete("cluster_members", "document_id = ANY(%s::integer[])", outdated)
+    joins = moved & (new >= 0)
+    writer.insert("cluster_members", {"cluster_id": new[joins], "document_id": archive.ids[joins]})
+    writer.index("cluster_members")
+    _store_clusters(writer, archive, ranking, new)
+    return int(new.max(initial=last_id))
+
+
+def forget(writer: Writer, ids: Array) -> None:
+    writer.delete("cluster_members", "document_id = ANY(%s::integer[])", ids)
+    members = "(SELECT count(*) FROM cluster_members WHERE cluster_id = clusters.id)"
+    writer.delete("clusters", f"{members} = 0")
+    writer.execute(f"UPDATE clusters SET size = {members} WHERE size <> {members}")
+
+
+def _store_clusters(writer: Writer, archive: Archive, ranking: Ranking, membership: Array) -> None:
+    terms = key_terms(
+        ranking.weighted, ranking.frequencies, archive.term_ids, membership, archive.tie_breakers
+    )
+    query = "SELECT term_id, spelling FROM commonest_spellings WHERE term_id = ANY(%s::bigint[])"
+    spellings = dict(writer.fetch(query, [term for best in terms.values() for term in best]))
+    ids, sizes = np.unique(membership[membership >= 0], return_counts=True)
+    labels = [label([spellings[term] for term in terms[cluster]]) for cluster in ids.tolist()]
+    writer.replace(
+        "clusters",
+        {"id": ids, "size": sizes.astype(np.int32), "label": Lines.of(labels), "method": METHOD},
+    )

@@ -1,0 +1,170 @@
+"""The `documents` stage: store what differs, and hand the texts concerned to the workers."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+import numpy as np
+from psycopg.types.json import Jsonb
+
+from indexer.errors import UsageError
+from indexer.ragged import Array, joined
+from indexer.request import Removal, Request
+from indexer.sources.records import Document
+from indexer.stages import collections
+from indexer.stages.collections import Collection
+from indexer.stages.differences import Comparison, Difference, removals
+from indexer.store import lexicons
+from indexer.store.writer import Writer
+from indexer.text.words import Words, split
+from indexer.workers import Workers
+
+# Bounds the texts held in memory while PostgreSQL catches up.
+_QUEUED_REQUESTS = 32
+_TYPES = ("int4", "int4", "text", "text", "text", "text", "text", "date", "text[]", "jsonb")
+_LISTED_PROBLEMS = 20
+
+log = logging.getLogger("indexer")
+
+Batches = Iterable[tuple[Collection, list[Difference]]]
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Documents of one language. Rows `2i` and `2i + 1` of `words` are a title and its body."""
+
+    ids: Array
+    language: str
+    words: Future[Words]
+
+
+@dataclass(frozen=True)
+class Change:
+    """A document whose text or language has changed both departs and arrives."""
+
+    arrived: list[Shard]
+    departed: list[Shard]
+    actions: Counter[str]
+    last_id: int
+
+    @property
+    def ids(self) -> Array:
+        shards = self.arrived + self.departed
+        return np.unique(joined([shard.ids for shard in shards], np.int32))
+
+
+def update(writer: Writer, request: Request, last_id: int, workers: Workers) -> Change:
+    known = collections.stored(writer)
+    actions: Counter[str] = Counter()
+    if request.removal:
+        batches = _removed(writer, known, request.removal, workers.shard_size)
+    else:
+        batches = _synced(writer, collections.to_sync(known, request), request, actions)
+    arrived: list[Shard] = []
+    departed: list[Shard] = []
+    for collection, batch in batches:
+        numbered = {one.id or (last_id := last_id + 1): one for one in batch}
+        actions.update(_store(writer, collection, numbered))
+        reworded = {n: one for n, one in numbered.items() if _text(one.old) != _text(one.new)}
+        arrived += shards({n: one.new for n, one in reworded.items() if one.new}, workers)
+        departed += shards({n: one.old for n, one in reworded.items() if one.old}, workers)
+        workers.report(actions["added"] + actions["changed"] + actions["removed"], None)
+        writer.wait(leaving=_QUEUED_REQUESTS)
+    return Change(arrived, departed, actions, last_id)
+
+
+def shards(documents: dict[int, Document], workers: Workers) -> Iterator[Shard]:
+    """Start splitting the documents into words."""
+    for language in sorted({str(document.language) for document in documents.values()}):
+        alike = {number: one for number, one in documents.items() if one.language == language}
+        texts = [text.encode() for one in alike.values() for text in (one.title, one.body)]
+        yield Shard(np.fromiter(alike, np.int32), language, workers.executor.submit(split, texts))
+
+
+def _text(document: Document | None) -> tuple[str, str, str | None] | None:
+    return (document.title, document.body, document.language) if document else None
+
+
+def _synced(
+    writer: Writer, chosen: list[Collection], request: Request, actions: Counter[str]
+) -> Batches:
+    # Every source is checked before the first is read.
+    for comparison in [Comparison(writer, collection, request) for collection in chosen]:
+        collection = comparison.collection
+        for batch in comparison.batches():
+            yield collection, batch
+        collections.save(writer, collection)
+        actions["new problems"] += _store_problems(writer, collection, dict(comparison.problems))
+        if collection.language:
+            lexicons.ensure(writer, collection.language)
+
+
+def _removed(writer: Writer, known: list[Collection], removal: Removal, size: int) -> Batches:
+    chosen = [collections.named(known, removal.collection)] if removal.collection else known
+    rows = writer.fetch(
+        """SELECT id, collection_id, key FROM documents
+           WHERE collection_id = ANY(%s::integer[]) AND (%s OR key = ANY(%s::text[]))""",
+        [collection.id for collection in chosen],
+        not removal.keys,
+        list(removal.keys),
+    )
+    found = Counter(key for _, _, key in rows)
+    for key in removal.keys:
+        if not found[key]:
+            raise UsageError(f"there is no document with the key {key!r}")
+        if found[key] > 1:
+            raise UsageError(f"the key {key!r} is in several collections; name one")
+    for collection in chosen:
+        ids = [number for number, owner, _ in rows if owner == collection.id]
+        for batch in removals(writer, ids, size):
+            yield collection, batch
+        if not removal.keys:
+            writer.delete("problems", "collection_id = %s", collection.id)
+            writer.delete("collections", "id = %s", collection.id)
+        elif ids:  # The next sync must look at the source again.
+            writer.execute("UPDATE collections SET digest = NULL WHERE id = %s", collection.id)
+
+
+def _store(writer: Writer, collection: Collection, batch: dict[int, Difference]) -> list[str]:
+    actions = {number: difference.action for number, difference in batch.items()}
+    if outdated := [n for n, action in actions.items() if action in ("changed", "removed")]:
+        writer.delete("documents", "id = ANY(%s::integer[])", outdated)
+    rows = [
+        (number, collection.id, *new[:-2], list(new.aliases), Jsonb(new.metadata, dumps=str))
+        for number, difference in batch.items()
+        if (new := difference.new) and actions[number] != "unchanged"
+    ]
+    if rows:
+        writer.insert_rows("documents", _TYPES, rows)
+    prints = {n: one.fingerprint for n, one in batch.items() if one.fingerprint is not None}
+    columns = {
+        "document_id": np.fromiter(prints, np.int32),
+        "fingerprint": np.fromiter(prints.values(), np.int64),
+    }
+    if known := [number for number, difference in batch.items() if difference.old]:
+        writer.replace("fingerprints", columns, "document_id = ANY(%s::integer[])", known)
+    elif prints:
+        writer.insert("fingerprints", columns)
+    return list(actions.values())
+
+
+def _store_problems(writer: Writer, collection: Collection, problems: dict[str, str]) -> int:
+    """Returns how many files fail that did not fail before."""
+    query = "SELECT key, message FROM problems WHERE collection_id = %s"
+    before = dict(writer.fetch(query, collection.id))
+    if mended := list(before.keys() - problems.keys()):
+        writer.delete("problems", "collection_id = %s AND key = ANY(%s)", collection.id, mended)
+    if differing := dict(problems.items() - before.items()):
+        writer.execute(
+            """INSERT INTO problems SELECT %s, *, now() FROM unnest(%s::text[], %s::text[])
+               ON CONFLICT (collection_id, key) DO UPDATE SET message = excluded.message""",
+            collection.id,
+            list(differing),
+            list(differing.values()),
+        )
+    new = sorted(problems.keys() - before.keys())
+    for key in new[:_LISTED_PROBLEMS]:
+        log.warning("%s in %s cannot be read: %s", key, collection.name, problems[key])
+    return len(new)

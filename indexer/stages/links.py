@@ -1,0 +1,32 @@
+"""The `links` stage: related links of the documents whose best neighbours changed."""
+
+import numpy as np
+
+from indexer.hypertext.related import RELATED_PLACES, related
+from indexer.ragged import Array
+from indexer.stages.descriptors import Archive
+from indexer.stages.neighbours import Ranking
+from indexer.store.binary import Columns
+from indexer.store.writer import Writer
+
+
+def update(
+    writer: Writer, archive: Archive, ranking: Ranking, min_score: float, redo: bool
+) -> None:
+    rows = np.flatnonzero(ranking.differs[:, :RELATED_PLACES].any(axis=1) | archive.is_new | redo)
+    sources, targets, scores = related(ranking.lists, rows, min_score)
+    columns: Columns = {
+        "source_id": archive.ids[sources],
+        "target_id": archive.ids[targets],
+        "score": scores,
+        "kind": "related",
+    }
+    scope = np.union1d(archive.ids[rows], archive.changed_ids)
+    writer.replace("links", columns, *(() if redo else ("source_id = ANY(%s::integer[])", scope)))
+    writer.index("links")
+
+
+def forget(writer: Writer, ids: Array) -> None:
+    writer.delete(
+        "links", "source_id = ANY(%s::integer[]) OR target_id = ANY(%s::integer[])", ids, ids
+    )

@@ -1,0 +1,101 @@
+"""The `neighbours` stage: rank afresh after a refresh, and otherwise mend the stored lists."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexer.hashing import find
+from indexer.ragged import Array, Ragged, offsets_of, owners
+from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
+from indexer.similarity.search import build_index
+from indexer.similarity.weights import Weighted, document_frequencies, idf, weigh
+from indexer.stages.descriptors import Archive
+from indexer.store import binary
+from indexer.store.writer import Writer
+from indexer.workers import Workers
+
+# The share of the archive that may change before document frequencies are taken anew.
+MAX_DRIFT = 0.1
+
+_FORGET = """
+    UPDATE neighbours SET (neighbour_ids, scores) = (
+        SELECT coalesce(array_agg(id ORDER BY rank), '{}'),
+               coalesce(array_agg(score ORDER BY rank), '{}')
+        FROM unnest(neighbour_ids, scores) WITH ORDINALITY AS n (id, score, rank)
+        WHERE id <> ALL(%s::integer[]))
+    WHERE EXISTS (SELECT FROM unnest(neighbour_ids) AS id WHERE id = ANY(%s::integer[]))
+"""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    weighted: Weighted
+    frequencies: Array  # Per term, as of today.
+    lists: Neighbours
+    differs: Array  # Per row and place: whether it holds something else than before the run.
+
+
+def update(
+    writer: Writer, archive: Archive, places: int, frozen_size: int | None, workers: Workers
+) -> Ranking:
+    """`frozen_size` is the archive's size at the last refresh, or None to refresh now."""
+    frequencies = document_frequencies(archive.vectors, len(archive.term_ids))
+    if frozen_size is None:
+        shared = np.flatnonzero(frequencies > 1)
+        counts = frequencies[shared].astype(np.int32)
+        writer.replace("frequencies", {"term_id": archive.term_ids[shared], "documents": counts})
+        writer.index("frequencies")
+        idfs = idf(frequencies, len(archive.ids))
+    else:
+        term_ids, counts = writer.fetch_arrays("frequencies", term_id=np.int64, documents=np.int32)
+        idfs = idf(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
+    weighted = weigh(archive.vectors, frequencies, idfs)
+    index = build_index(weighted, archive.tie_breakers)
+
+    if frozen_size is None:
+        lists = rank_neighbours(index, places, workers)
+        differs = np.ones(lists.rows.shape, bool)
+        writer.replace("neighbours", _columns(archive.ids, lists, np.arange(len(archive.ids))))
+    else:
+        stored = _stored(writer, archive, places)
+        lists = update_neighbours(index, stored, archive.is_new, workers)
+        differs = (lists.rows != stored.rows) | (lists.scores != stored.scores)
+        rows = np.flatnonzero(differs.any(axis=1))
+        outdated = np.append(archive.ids[rows], np.setdiff1d(archive.changed_ids, archive.ids))
+        writer.delete("neighbours", "document_id = ANY(%s::integer[])", outdated)
+        writer.insert("neighbours", _columns(archive.ids, lists, rows))
+    writer.index("neighbours")
+    return Ranking(weighted, frequencies, lists, differs)
+
+
+def forget(writer: Writer, ids: Array) -> None:
+    writer.delete("neighbours", "document_id = ANY(%s::integer[])", ids)
+    writer.execute(_FORGET, ids, ids)
+
+
+def _columns(ids: Array, lists: Neighbours, rows: Array) -> binary.Columns:
+    rows = rows[lists.rows[rows, 0] >= 0]
+    rows = rows[np.argsort(ids[rows])]
+    neighbours = lists.rows[rows]
+    filled = neighbours >= 0
+    offsets = offsets_of(filled.sum(axis=1))
+    return {
+        "document_id": ids[rows],
+        "neighbour_ids": Ragged(offsets, ids[neighbours[filled]]),
+        "scores": Ragged(offsets, lists.scores[rows][filled]),
+    }
+
+
+def _stored(writer: Writer, archive: Archive, places: int) -> Neighbours:
+    lists = Neighbours.none(len(archive.ids), places)
+    selected = f"document_id, {binary.elements('neighbour_ids')}, {binary.elements('scores')}"
+    if found := writer.fetch(f"SELECT {selected} FROM neighbours"):
+        ids, neighbour_ids, scores = zip(*found, strict=True)
+        neighbours = binary.decode(neighbour_ids, np.int32)
+        owner = owners(neighbours.offsets)
+        rows = archive.rows_of(np.array(ids))[owner]
+        stays = rows >= 0
+        cells = rows[stays], (np.arange(len(owner)) - neighbours.offsets[owner])[stays]
+        lists.rows[cells] = archive.rows_of(neighbours.values[stays])
+        lists.scores[cells] = binary.decode(scores, np.float32).values[stays]
+    return lists

@@ -1,0 +1,105 @@
+"""The right to write, the log of runs, and the tidying after one."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import psycopg
+
+from indexer.errors import BusyError, IndexerError
+from indexer.store.database import Connection, Database
+from indexer.store.versions import PRIVATE_SCHEMA
+
+_LOCK = int.from_bytes(b"indexer")
+
+_SESSION = f"""
+    SET lock_timeout = '1s';
+    SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6;
+    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;
+    SET search_path = {PRIVATE_SCHEMA}; SET client_min_messages = warning; SET jit = off;
+    SET work_mem = '64MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 10;
+    SET random_page_cost = 1.1
+"""
+
+_UNTIDY = f"""
+    SELECT relname, n_dead_tup > 0.1 * n_live_tup, n_mod_since_analyze > 0.1 * n_live_tup
+    FROM pg_stat_user_tables WHERE schemaname = '{PRIVATE_SCHEMA}' AND n_live_tup + n_dead_tup > 50
+"""
+
+log = logging.getLogger("indexer")
+
+
+def prepare(connection: Connection) -> None:
+    connection.execute(_SESSION)
+    # The server then notices a vanished client in the middle of a statement, and the lock of a
+    # killed run is free within the second that the next one waits. Windows servers cannot.
+    with suppress(psycopg.errors.InvalidParameterValue):
+        connection.execute("SET client_connection_check_interval = '200ms'")
+
+
+@contextmanager
+def exclusive(database: Database) -> Iterator[Connection]:
+    """A connection that holds the index's one write lock until it is closed."""
+    with database.reporting():
+        connection = database.connect()
+        try:
+            prepare(connection)
+            try:
+                connection.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+            except psycopg.errors.LockNotAvailable:
+                raise BusyError(
+                    f"another run is working on {database.name}; try again when it has finished"
+                ) from None
+            connection.execute("SET lock_timeout = 0")
+            yield connection
+        finally:
+            connection.close()
+
+
+@contextmanager
+def logged(database: Database, connection: Connection) -> Iterator[int]:
+    """Add a row to `runs` and yield its id. The run's own transaction marks it finished."""
+    connection.execute(
+        "UPDATE runs SET status = 'failed', error = 'killed, or lost its connection' "
+        "WHERE status = 'running'"
+    )
+    [(run_id,)] = connection.execute(
+        "INSERT INTO runs (started, status) VALUES (now(), 'running') RETURNING id"
+    )
+    try:
+        with database.reporting():
+            yield run_id
+    except BaseException as error:
+        _record_failure(database, run_id, error)
+        raise
+
+
+def _record_failure(database: Database, run_id: int, error: BaseException) -> None:
+    """On a new connection, since the run's may be gone. If that fails too, the next run does it."""
+    if isinstance(error, IndexerError):
+        cause = str(error).encode(errors="backslashreplace").decode().replace("\0", "")
+    else:
+        cause = "interrupted" if isinstance(error, KeyboardInterrupt) else type(error).__name__
+    with suppress(psycopg.Error, IndexerError), database.connect() as connection:
+        connection.execute("SET lock_timeout = '1s'")
+        connection.execute(
+            f"UPDATE {PRIVATE_SCHEMA}.runs SET status = 'failed', finished = now(), error = %s "
+            "WHERE id = %s AND status = 'running'",
+            [cause, run_id],
+        )
+
+
+def tidy(connection: Connection) -> None:
+    """Free dead rows and renew the planner's statistics where a tenth of a table has changed.
+
+    Autovacuum comes too late on a server that runs only for the job. Nothing here blocks a reader.
+    """
+    try:
+        connection.execute("SELECT pg_stat_force_next_flush()")
+        for table, is_bloated, is_stale in connection.execute(_UNTIDY).fetchall():
+            if is_bloated:
+                connection.execute(f"VACUUM (SKIP_LOCKED, TRUNCATE false) {table}")
+            if is_stale:
+                connection.execute(f"ANALYZE (SKIP_LOCKED) {table}")
+    except psycopg.Error as error:
+        log.warning("the run is stored, but tidying up after it failed: %s", error)

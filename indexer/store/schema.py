@@ -1,0 +1,200 @@
+"""The private tables. The public views and functions over them are in `sql/`.
+
+The large tables have no foreign keys, which would cost five times the load, and the migrations
+create them without indexes: see `AFTER_LOAD`.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Double,
+    Identity,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    SmallInteger,
+    Table,
+    Text,
+)
+from sqlalchemy.dialects import postgresql
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.schema import CreateIndex
+
+from indexer.store.versions import PRIVATE_SCHEMA
+
+metadata = MetaData(schema=PRIVATE_SCHEMA)
+
+# Compared and sorted by code point, whatever the database's locale.
+Name = Text(collation="C")
+Time = DateTime(timezone=True)
+
+
+def _table(table: str, /, *, primary: str = "", optional: str = "", **types: Any) -> Table:
+    keys, nullable = primary.split(), optional.split()
+    columns = (
+        Column(name, kind, primary_key=name in keys, nullable=name in nullable, autoincrement=False)
+        for name, kind in types.items()
+    )
+    return Table(table, metadata, *columns)
+
+
+# One row: see `indexer.store.state.State`.
+state = _table("state", primary="id", id=Integer, value=JSONB)
+
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("started", Time, nullable=False),
+    Column("finished", Time),
+    Column("status", Text, nullable=False),
+    Column("counts", JSONB),
+    Column("settings", JSONB),
+    Column("seconds", JSONB),
+    Column("error", Text),
+)
+
+# `digest` covers the sources' bytes and the options, where all sources are single files.
+collections = _table(
+    "collections",
+    primary="id",
+    optional="language digest",
+    id=Integer,
+    name=Name,
+    sources=ARRAY(Text),
+    language=Text,
+    append=Boolean,
+    digest=Text,
+)
+
+problems = _table(
+    "problems",
+    primary="collection_id key",
+    collection_id=Integer,
+    key=Name,
+    message=Text,
+    since=Time,
+)
+
+# The arrays of `indexer.text.lexicon.Lexicon`, little-endian, so that a run reads one row.
+lexicons = _table(
+    "lexicons",
+    primary="language",
+    language=Text,
+    version=Text,
+    form_hashes=LargeBinary,
+    form_terms=LargeBinary,
+    term_ids=LargeBinary,
+    probabilities=LargeBinary,
+)
+forms = _table("forms", language=Text, form=Name, term=Name, frequency=Double)
+# The base forms of all loaded lexicons, once each.
+terms = _table("terms", id=BigInteger, term=Name)
+
+documents = _table(
+    "documents",
+    optional="url published",
+    id=Integer,
+    collection_id=Integer,
+    key=Name,
+    title=Text,
+    body=Text,
+    language=Text,
+    url=Text,
+    published=Date,
+    aliases=ARRAY(Text),
+    metadata=JSONB,
+)
+# Apart from the documents, so that a file saved anew with the same content rewrites no text.
+fingerprints = _table("fingerprints", document_id=Integer, fingerprint=BigInteger)
+
+# How often the archive writes a term in each way.
+spellings = _table(
+    "spellings", term_id=BigInteger, occurrences=BigInteger, language=Text, spelling=Name
+)
+# A row of `indexer.similarity.vectors.Vectors`: one byte of `counts` and of `marks` per term.
+vectors = _table(
+    "vectors", document_id=Integer, terms=ARRAY(BigInteger), counts=LargeBinary, marks=LargeBinary
+)
+postings = _table("postings", term_id=BigInteger, document_id=Integer, relevance_class=SmallInteger)
+unproductive_terms = _table("unproductive_terms", primary="term_id", term_id=BigInteger)
+
+edges = _table(
+    "edges", source_id=Integer, target_id=Integer, sim1=Integer, sim2=Integer, sim2_weighted=Integer
+)
+
+# As of the last refresh, for the terms that two or more documents had then.
+frequencies = _table("frequencies", term_id=BigInteger, documents=Integer)
+# Best first. A document without neighbours has no row.
+neighbours = _table(
+    "neighbours", document_id=Integer, neighbour_ids=ARRAY(Integer), scores=ARRAY(REAL)
+)
+
+clusters = _table(
+    "clusters",
+    primary="id",
+    optional="parent_id",
+    id=Integer,
+    method=Text,
+    parent_id=Integer,
+    label=Text,
+    size=Integer,
+)
+cluster_members = _table("cluster_members", cluster_id=Integer, document_id=Integer)
+
+links = _table(
+    "links",
+    optional="anchor start_offset end_offset",
+    source_id=Integer,
+    target_id=Integer,
+    score=REAL,
+    kind=Text,
+    anchor=Text,
+    start_offset=Integer,
+    end_offset=Integer,
+)
+
+
+def _index(table: Table, *columns: str, **options: Any) -> Index:
+    return Index(f"{table.name}_by_{columns[0]}", *(table.c[name] for name in columns), **options)
+
+
+# The first run that fills a table builds its indexes afterwards, which is three times as fast as
+# loading into them. Unlike dropping an index or adding a primary key, that blocks no reader.
+AFTER_LOAD = [
+    _index(forms, "form"),
+    _index(forms, "term"),
+    _index(terms, "id", unique=True),
+    _index(terms, "term"),
+    _index(documents, "id", unique=True),
+    _index(documents, "key", "collection_id", unique=True),
+    _index(fingerprints, "document_id", unique=True),
+    _index(spellings, "term_id"),
+    _index(vectors, "document_id", unique=True),
+    _index(postings, "document_id"),
+    _index(postings, "term_id"),
+    _index(edges, "source_id"),
+    _index(edges, "target_id"),
+    _index(frequencies, "term_id", unique=True),
+    _index(neighbours, "document_id", unique=True),
+    _index(neighbours, "neighbour_ids", postgresql_using="gin"),
+    _index(cluster_members, "cluster_id"),
+    _index(cluster_members, "document_id"),
+    _index(links, "source_id"),
+    _index(links, "target_id"),
+]
+
+
+def index_statements(table: str) -> list[str]:
+    return [
+        str(CreateIndex(index).compile(dialect=postgresql.dialect()))
+        for index in AFTER_LOAD
+        if index.table is not None and index.table.name == table
+    ]

@@ -1,0 +1,100 @@
+-- The public views. They run with their owner's rights, so readers need none on the tables.
+
+CREATE VIEW indexer.format AS
+SELECT version_num::text AS version FROM indexer_private.alembic_version;
+COMMENT ON VIEW indexer.format IS 'The storage format of this index.';
+
+CREATE VIEW indexer.collections AS
+SELECT c.name, c.sources, c.language, c.append,
+       (SELECT count(*) FROM indexer_private.documents d WHERE d.collection_id = c.id) AS documents
+FROM indexer_private.collections c;
+COMMENT ON VIEW indexer.collections IS 'The collections, with the sources and options they remember.';
+COMMENT ON COLUMN indexer.collections.language IS 'For documents that name none; null to detect it.';
+COMMENT ON COLUMN indexer.collections.append IS 'Whether documents stay when they leave the source.';
+
+CREATE VIEW indexer.documents AS
+SELECT d.id, c.name AS collection, d.key, d.title, d.body, d.language, d.url, d.published,
+       d.metadata, NULL::integer AS duplicate_of, d.aliases
+FROM indexer_private.documents d
+JOIN indexer_private.collections c ON c.id = d.collection_id;
+COMMENT ON VIEW indexer.documents IS 'The documents of all collections.';
+COMMENT ON COLUMN indexer.documents.id IS 'Never changes and is never given to another document.';
+COMMENT ON COLUMN indexer.documents.key IS
+    'The record''s own id, or the path below the source folder. Unique within the collection.';
+COMMENT ON COLUMN indexer.documents.metadata IS 'The record''s other fields.';
+COMMENT ON COLUMN indexer.documents.duplicate_of IS 'Always null: equal texts are not grouped.';
+
+CREATE VIEW indexer.problems AS
+SELECT c.name AS collection, p.key, p.message, p.since
+FROM indexer_private.problems p
+JOIN indexer_private.collections c ON c.id = p.collection_id;
+COMMENT ON VIEW indexer.problems IS
+    'Files and subfolders that could not be read. Their last good version stays indexed.';
+
+CREATE VIEW indexer.lexicon AS
+SELECT language, form, term, frequency FROM indexer_private.forms;
+COMMENT ON VIEW indexer.lexicon IS 'The word forms of each loaded language, from wordfreq (CC BY-SA).';
+COMMENT ON COLUMN indexer.lexicon.form IS 'Case-folded: Größe is listed as grösse.';
+COMMENT ON COLUMN indexer.lexicon.term IS 'The base form: a Snowball stem.';
+COMMENT ON COLUMN indexer.lexicon.frequency IS 'The form''s share of all words in text at large.';
+
+CREATE VIEW indexer_private.commonest_spellings AS
+SELECT DISTINCT ON (term_id) term_id, spelling
+FROM indexer_private.spellings
+ORDER BY term_id, occurrences DESC, spelling;
+
+CREATE VIEW indexer.postings AS
+SELECT p.document_id, t.term, p.relevance_class::integer, u.term_id IS NULL AS productive,
+       (SELECT s.spelling FROM indexer_private.commonest_spellings s WHERE s.term_id = p.term_id)
+FROM indexer_private.postings p
+JOIN indexer_private.terms t ON t.id = p.term_id
+LEFT JOIN indexer_private.unproductive_terms u ON u.term_id = p.term_id;
+COMMENT ON VIEW indexer.postings IS 'The descriptors of each document.';
+COMMENT ON COLUMN indexer.postings.term IS 'A base form, as in lexicon.term.';
+COMMENT ON COLUMN indexer.postings.relevance_class IS
+    'floor(log2(occurrences / the occurrences that the lexicon expects)).';
+COMMENT ON COLUMN indexer.postings.productive IS
+    'False if the term describes too many documents to propose candidate pairs.';
+COMMENT ON COLUMN indexer.postings.spelling IS 'The term as the archive most often writes it.';
+
+CREATE VIEW indexer.edges AS
+SELECT source_id, target_id, sim1, sim2, sim2_weighted FROM indexer_private.edges;
+COMMENT ON VIEW indexer.edges IS 'Surely related pairs, once each, with source_id < target_id.';
+COMMENT ON COLUMN indexer.edges.sim1 IS 'Over shared descriptors, the sum of the classes'' products.';
+COMMENT ON COLUMN indexer.edges.sim2 IS 'The number of shared descriptors.';
+COMMENT ON COLUMN indexer.edges.sim2_weighted IS 'Over shared descriptors, the sum of the lower class.';
+
+CREATE VIEW indexer.neighbours AS
+SELECT l.document_id, n.id AS neighbour_id, n.rank::integer, n.score
+FROM indexer_private.neighbours l,
+     unnest(l.neighbour_ids, l.scores) WITH ORDINALITY n (id, score, rank);
+COMMENT ON VIEW indexer.neighbours IS 'The best matches of each document, however weak.';
+COMMENT ON COLUMN indexer.neighbours.rank IS 'From 1, best first; ties go by key.';
+COMMENT ON COLUMN indexer.neighbours.score IS 'The cosine of the two term vectors, from 0 to 1.';
+
+CREATE VIEW indexer.clusters AS
+SELECT id, method, parent_id, label, size FROM indexer_private.clusters;
+COMMENT ON VIEW indexer.clusters IS 'Labelled groups of documents. The nightly method is topics.';
+COMMENT ON COLUMN indexer.clusters.parent_id IS 'Null for a cluster at the top level.';
+
+CREATE VIEW indexer.cluster_members AS
+SELECT cluster_id, document_id FROM indexer_private.cluster_members;
+COMMENT ON VIEW indexer.cluster_members IS 'The documents of each cluster.';
+
+CREATE VIEW indexer.links AS
+SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score
+FROM indexer_private.links;
+COMMENT ON VIEW indexer.links IS 'Hypertext links from one document to another.';
+COMMENT ON COLUMN indexer.links.kind IS 'related: an entry in the short list beside a document.';
+COMMENT ON COLUMN indexer.links.anchor IS 'Null for a related link, as are the offsets.';
+
+CREATE VIEW indexer.runs AS
+SELECT r.id, r.started, r.finished, r.status, c.*, r.settings, r.seconds, r.error
+FROM indexer_private.runs r,
+     jsonb_to_record(coalesce(r.counts, '{}')) AS c (
+         added integer, changed integer, removed integer, documents integer,
+         postings bigint, edges bigint, clusters integer, links bigint, problems integer);
+COMMENT ON VIEW indexer.runs IS 'Every run, also those that failed and so changed nothing.';
+COMMENT ON COLUMN indexer.runs.status IS 'running, finished or failed.';
+COMMENT ON COLUMN indexer.runs.documents IS 'The total after the run, like the counts that follow.';
+COMMENT ON COLUMN indexer.runs.seconds IS 'Seconds per stage.';

@@ -1,0 +1,163 @@
+"""A run's one transaction, worked by its own thread so that PostgreSQL writes while kernels compute.
+
+Requests are carried out in order. One that returns nothing returns at once, and its failure is
+raised by a later request. Table names are those of `schema.py`; they and the conditions come from
+this package, never from a user.
+"""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, Self
+
+import numpy as np
+import psycopg
+
+from indexer.ragged import Array
+from indexer.store import binary
+from indexer.store.binary import Columns
+from indexer.store.database import Connection
+
+
+class Writer:
+    def __init__(self, connection: Connection) -> None:
+        self.growth: Counter[str] = Counter()  # Rows inserted less rows deleted, by table.
+        self._connection = connection
+        self._thread = ThreadPoolExecutor(1, "indexer-writer")
+        self._pending: deque[Future[Any]] = deque()
+
+    def __enter__(self) -> Self:
+        self.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        """Whatever was not committed is abandoned. Closing the connection rolls it back."""
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        if any(request.running() for request in self._pending):
+            with suppress(psycopg.Error):
+                self._connection.cancel_safe(timeout=5)
+        self._thread.shutdown()
+
+    def commit(self) -> None:
+        self.wait()
+        self._connection.execute("COMMIT")
+
+    def wait(self, leaving: int = 0) -> None:
+        """Block until at most `leaving` requests are still to do."""
+        while len(self._pending) > leaving or (self._pending and self._pending[0].done()):
+            self._pending[0].result()
+            self._pending.popleft()
+
+    def execute(self, statement: str, *parameters: Any) -> None:
+        self._submit(self._execute, statement, *parameters)
+
+    def fetch(self, query: str, *parameters: Any) -> list[Any]:
+        return self.fetch_later(query, *parameters)()
+
+    def fetch_later(self, query: str, *parameters: Any) -> Callable[[], list[Any]]:
+        """Ask now; the returned function waits for the rows."""
+        request = self._submit(lambda: self._execute(query, *parameters, rows=True).fetchall())
+
+        def rows() -> list[Any]:
+            while request in self._pending:
+                self.wait(leaving=len(self._pending) - 1)
+            return request.result()
+
+        return rows
+
+    def fetch_arrays(self, table: str, **dtypes: Any) -> list[Array]:
+        """Whole columns of numbers, with the rows in any order."""
+        selected = ", ".join(binary.elements(f"array_agg({column})") for column in dtypes)
+        [cells] = self.fetch(f"SELECT {selected} FROM {table}")
+        pairs = zip(cells, dtypes.values(), strict=True)
+        return [binary.decode([cell or b""], dtype).values for cell, dtype in pairs]
+
+    def insert(self, table: str, columns: Columns) -> None:
+        self._submit(self._insert, table, columns)
+
+    def insert_rows(self, table: str, types: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        """Whole rows of Python values, of the given SQL types."""
+
+        def copy_rows() -> None:
+            cursor = self._connection.cursor()
+            with cursor.copy(f"COPY {table} FROM STDIN (FORMAT binary)") as copy:
+                copy.set_types(types)
+                for row in rows:
+                    copy.write_row(row)
+            self.growth[table] += cursor.rowcount
+
+        self._submit(copy_rows)
+
+    def delete(self, table: str, where: str, *parameters: Any) -> None:
+        self._submit(self._delete, table, where, *parameters)
+
+    def replace(self, table: str, columns: Columns, where: str = "true", *parameters: Any) -> None:
+        """Make the rows that meet the condition equal `columns`, writing only those that differ."""
+
+        def by_difference() -> None:
+            query = f"SELECT FROM {table} WHERE {where} LIMIT 1"
+            if not self._execute(query, *parameters).rowcount:
+                return self._insert(table, columns)
+            self._stage(table, columns)
+            names = ", ".join(columns)
+            same = " AND ".join(f"staged.{name} = {table}.{name}" for name in columns)
+            unwanted = f"({where}) AND NOT EXISTS (SELECT FROM staged WHERE {same})"
+            self._delete(table, unwanted, *parameters)
+            missing = f"NOT EXISTS (SELECT FROM {table} WHERE ({where}) AND {same})"
+            statement = f"INSERT INTO {table} ({names}) SELECT * FROM staged WHERE {missing}"
+            self.growth[table] += self._execute(statement, *parameters).rowcount
+            return None
+
+        self._submit(by_difference)
+
+    def stage(self, like: str, columns: Columns) -> None:
+        """Put rows in the temporary table `staged`, for the statements that follow."""
+        self._submit(self._stage, like, columns)
+
+    def index(self, *tables: str) -> None:
+        """Build the indexes of tables that have just been given their first rows."""
+        self._submit(self._index, tables)
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        self.wait(leaving=len(self._pending))
+        self._pending.append(self._thread.submit(function, *arguments))
+        return self._pending[-1]
+
+    def _execute(self, statement: str, *parameters: Any, rows: bool = False) -> psycopg.Cursor[Any]:
+        """A NumPy parameter goes as an array literal, which the statement casts."""
+        values = [_literal(one) if isinstance(one, np.ndarray) else one for one in parameters]
+        return self._connection.execute(statement, values or None, prepare=False, binary=rows)
+
+    def _insert(self, table: str, columns: Columns) -> None:
+        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
+        with self._connection.cursor().copy(statement) as copy:
+            for chunk in binary.encode(columns):
+                copy.write(chunk)
+        self.growth[table] += binary.row_count(columns)
+
+    def _delete(self, table: str, where: str, *parameters: Any) -> None:
+        statement = f"DELETE FROM {table} WHERE {where}"
+        self.growth[table] -= self._execute(statement, *parameters).rowcount
+
+    def _stage(self, like: str, columns: Columns) -> None:
+        self._execute(
+            "DROP TABLE IF EXISTS pg_temp.staged; CREATE TEMPORARY TABLE staged ON COMMIT DROP "
+            f"AS SELECT {', '.join(columns)} FROM {like} WITH NO DATA"
+        )
+        self._insert("staged", columns)
+        self._execute(f"ANALYZE staged ({next(iter(columns))})")
+
+    def _index(self, tables: Sequence[str]) -> None:
+        for table in tables:
+            query = "SELECT FROM pg_index WHERE indrelid = %s::regclass"
+            is_indexed = self._execute(query, table).rowcount
+            if not is_indexed and self._execute(f"SELECT FROM {table} LIMIT 1").rowcount:
+                from indexer.store.schema import index_statements  # SQLAlchemy is slow to import.
+
+                for statement in index_statements(table):
+                    self._execute(statement)
+
+
+def _literal(values: Array) -> str:
+    return "{" + str(values.tolist())[1:-1] + "}"

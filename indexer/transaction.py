@@ -1,0 +1,117 @@
+"""What surrounds the stages: one lock, one transaction and one row in `runs`."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import asdict, replace
+
+from psycopg.types.json import Jsonb
+
+from indexer.pipeline import run_stages
+from indexer.request import Progress, Request, Summary
+from indexer.stages import collections
+from indexer.stages.clock import Clock
+from indexer.stages.differences import Comparison
+from indexer.store import runs, state, versions
+from indexer.store.database import Database
+from indexer.store.writer import Writer
+from indexer.text.lexicon import built_in_version
+from indexer.workers import Workers
+
+_COUNTED = ("documents", "postings", "edges", "clusters", "links")
+
+# The writer's thread needs the interpreter briefly for every buffer it sends. At Python's default
+# of 5 ms it would mostly wait for the thread that parses.
+_SWITCH_SECONDS = 0.0002
+
+log = logging.getLogger("indexer")
+
+
+def run(database: Database, request: Request, progress: Progress | None) -> Summary:
+    with runs.exclusive(database) as connection:
+        versions.upgrade(database, connection)
+        with (
+            runs.logged(database, connection) as run_id,
+            _workers(request) as workers,
+            Writer(connection) as writer,
+        ):
+            clock = Clock(workers, progress)
+            change, after = run_stages(writer, request, state.load(writer), clock)
+            with clock.stage("storing"):
+                writer.index("documents", "fingerprints", "forms", "terms")
+                [(problems,)] = writer.fetch("SELECT count(*) FROM problems")
+            totals = {name: after.totals.get(name, 0) + writer.growth[name] for name in _COUNTED}
+            state.save(writer, replace(after, totals=totals))
+            counts = {action: change.actions[action] for action in ("added", "changed", "removed")}
+            counts |= totals | {"problems": problems}
+            writer.execute(
+                """UPDATE runs SET status = 'finished', finished = clock_timestamp(),
+                   counts = %s, settings = %s, seconds = %s WHERE id = %s""",
+                Jsonb(counts),
+                Jsonb(asdict(after.settings) | {"lexicon": built_in_version()}),
+                Jsonb(clock.seconds),
+                run_id,
+            )
+            writer.commit()
+        runs.tidy(connection)
+    if not totals["documents"] and not request.removal:
+        log.warning("the index holds no documents")
+    new_problems = change.actions["new problems"]
+    return Summary(
+        database.name, run_id, **counts, new_problems=new_problems, seconds=clock.seconds
+    )
+
+
+def dry_run(database: Database, request: Request) -> list[dict[str, str]]:
+    """What `run` would do to each document. It writes nothing and creates no index."""
+    rows = []
+    with _reader(database) as writer:
+        for collection in collections.to_sync(
+            collections.stored(writer) if writer else [], request
+        ):
+            comparison = Comparison(writer, collection, request)
+            actions = [
+                (document.key, action)
+                for batch in comparison.batches()
+                for difference in batch
+                if (action := difference.action) != "unchanged"
+                if (document := difference.new or difference.old)
+            ]
+            actions += [(problem.key, "unreadable") for problem in comparison.problems]
+            rows += [
+                {"collection": collection.name, "key": key, "action": action}
+                for key, action in sorted(actions)
+            ]
+    return rows
+
+
+@contextmanager
+def _reader(database: Database) -> Iterator[Writer | None]:
+    """A read-only snapshot of the index, or None where there is no index."""
+    if not database.exists():
+        yield None
+        return
+    with database.reporting(), closing(database.connect()) as connection:
+        runs.prepare(connection)
+        if not versions.stored_format(database, connection):
+            yield None
+            return
+        with Writer(connection) as writer:
+            writer.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            yield writer
+
+
+@contextmanager
+def _workers(request: Request) -> Iterator[Workers]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    executor = ThreadPoolExecutor(request.threads or cores, "indexer-worker")
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield Workers(executor, request.shard_size)
+    finally:
+        sys.setswitchinterval(interval)
+        executor.shutdown(cancel_futures=True)
