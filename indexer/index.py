@@ -54,7 +54,7 @@ class Index:
     @overload
     def run(self, *sources: Location, dry_run: Literal[False] = ..., **options: Any) -> Summary: ...
 
-    def run(  # type: ignore[misc]
+    def run(
         self,
         *sources: Location,
         collection: str | None = None,

@@ -33,7 +33,7 @@ class _Postings:
 def find_edges(
     descriptors: Vectors, productive: Array, sources: Array, min_sim2: int, workers: Workers
 ) -> Iterator[Array]:
-    """Every edge with an end among `sources`, once, in blocks of rows. Documents are row numbers."""
+    """Every edge with an end among `sources`, once, in blocks. Documents are row numbers."""
     is_source = np.zeros(len(descriptors), bool)
     is_source[sources] = True
     postings = _invert(descriptors, productive)

@@ -17,7 +17,8 @@ MAX_QUERY_TERMS = 300
 # At least one posting besides the query's own, so that every shared term can yield a neighbour.
 _MIN_READ = 2
 _SHARING_ROUNDS = 3
-_BINS = 256
+_LEVEL_SHIFT = 17  # Leaves a float's exponent and six bits: steps of about 1%.
+_BINS = 1 << 31 - _LEVEL_SHIFT
 _WEIGHT_BITS = 12
 _UNIT = np.float32(1 << 30)
 
@@ -64,16 +65,16 @@ def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tu
     scores = np.zeros(found.shape, np.float32)
     queries = queries.astype(np.int64)
     forward = vectors.offsets, vectors.terms, vectors.weights
+    longest = int((ends - starts).max(initial=0))
     _propose(
         queries,
         cutoffs,
         forward,
         (index.term_offsets, index.documents, index.weights),
         budget,
-        np.zeros(len(vectors), np.float32),
-        np.empty(len(vectors) + 1, np.uint32),
-        np.empty(len(vectors), np.uint8),
-        np.zeros(_BINS, np.int64),
+        (*np.empty((2, longest), np.int64), np.empty(longest, np.float32)),
+        (*np.zeros((2, len(vectors)), np.float32), np.empty(len(vectors) + 1, np.uint32)),
+        np.zeros(_BINS, np.int32),
         found,
     )
     _rescore(queries, forward, np.zeros(vectors.term_count, np.float32), found, scores)
@@ -87,67 +88,71 @@ def _propose(
     forward: tuple[Array, Array, Array],
     inverted: tuple[Array, Array, Array],
     budget: int,
-    sums: Array,
-    touched: Array,
-    bins: Array,
+    per_term: tuple[Array, Array, Array],
+    per_document: tuple[Array, Array, Array],
     histogram: Array,
     found: Array,
 ) -> None:
     offsets, terms, weights = forward
     term_offsets, documents, posting_weights = inverted
+    starts, lengths, asked = per_term
+    sums, partial, touched = per_document
+    levels = partial.view(np.uint32)
     for row in range(len(queries)):
-        query, cutoff = queries[row], cutoffs[row]
-        first, last = offsets[query], offsets[query + 1]
+        query = queries[row]
+        size = 0
+        for entry in range(offsets[query], offsets[query + 1]):
+            starts[size] = term_offsets[terms[entry]]
+            lengths[size] = term_offsets[terms[entry] + 1] - starts[size]
+            asked[size] = weights[entry]
+            size += weights[entry] >= cutoffs[row]
 
         # Postings to read per unit of squared weight. Short lists leave their share to the rest.
-        rate = 0.0
+        rate = np.float32(0)
         for _ in range(_SHARING_ROUNDS):
-            spare, mass = budget, 0.0
-            for entry in range(first, last):
-                if weights[entry] >= cutoff:
-                    length = term_offsets[terms[entry] + 1] - term_offsets[terms[entry]]
-                    square = weights[entry] * weights[entry]
-                    is_short = length <= rate * square
-                    spare -= length * is_short
-                    mass += square * (not is_short)
+            spare, mass = budget, np.float32(0)
+            for term in range(size):
+                square = asked[term] * asked[term]
+                is_short = np.float32(lengths[term]) <= rate * square
+                spare -= lengths[term] * is_short
+                mass += square * np.float32(not is_short)
             if mass > 0:
-                rate = spare / mass
+                rate = np.float32(spare) / mass
 
-        count = 0
+        count = np.uint64(0)
         sums[query] = 1  # Never counted as newly touched, so never proposed.
-        for entry in range(first, last):
-            weight = weights[entry]
-            if weight < cutoff:
-                continue
-            start, end = term_offsets[terms[entry]], term_offsets[terms[entry] + 1]
-            share = start + _MIN_READ + np.int64(rate * weight * weight)
-            for posting in range(np.uint64(start), np.uint64(share if share < end else end)):
+        for term in range(size):
+            weight, start = asked[term], np.uint64(starts[term])
+            share = _MIN_READ + np.int64(rate * weight * weight)
+            read = np.uint64(share if share < lengths[term] else lengths[term])
+            for posting in range(start, start + read):
                 document = documents[posting]
                 before = sums[document]
-                touched[np.uint64(count)] = document
-                count += before == 0
+                touched[count] = document
+                count += np.uint64(before == 0)
                 sums[document] = before + weight * np.float32(posting_weights[posting])
         sums[query] = 0
 
-        # Pick the best sums with a histogram, which is cheaper than a heap.
-        best = np.float32(0)
+        # Pick the best sums with a histogram of their leading bits, which is cheaper than a heap.
+        border = np.uint32(0)
         for candidate in range(count):
-            best = sums[touched[candidate]] if sums[touched[candidate]] > best else best
-        scale = np.float32((_BINS - 1) ** 2 / best) if count else best
-        for candidate in range(count):
-            bins[candidate] = np.uint8(np.sqrt(sums[touched[candidate]] * scale))
-            histogram[bins[candidate]] += 1
+            partial[candidate] = sums[touched[candidate]]
             sums[touched[candidate]] = 0
-        border, room = _BINS - 1, found.shape[1]
-        while border > 0 and histogram[border] < room:
-            room -= histogram[border]
-            border -= 1
-        for level in range(_BINS):
-            histogram[level] = 0
+        for candidate in range(count):
+            level = np.uint32(levels[candidate] >> _LEVEL_SHIFT)
+            histogram[level] += 1
+            border = level if level > border else border
+        cut, room, above = np.int64(border), found.shape[1], 0
+        while count and histogram[cut] < room and above + histogram[cut] < count:
+            room -= histogram[cut]
+            above += histogram[cut]
+            cut -= 1
         taken = 0
         for candidate in range(count):
-            if bins[candidate] > border or (bins[candidate] == border and room > 0):
-                room -= bins[candidate] == border
+            level = np.uint32(levels[candidate] >> _LEVEL_SHIFT)
+            histogram[level] = 0
+            if level >= cut and (level > cut or room > 0):
+                room -= level == cut
                 found[row, taken] = touched[candidate]
                 taken += 1
 

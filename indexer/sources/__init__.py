@@ -5,6 +5,7 @@ from pathlib import Path
 
 from indexer.errors import SourceError
 from indexer.sources import folder, jsonl
+from indexer.sources.options import Options
 from indexer.sources.records import Fingerprints, Problem, Record
 
 
@@ -28,6 +29,6 @@ def default_name(source: Path) -> str:
     return jsonl.stem(source) or source.name or "root"
 
 
-def read(source: Path, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
+def read(source: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
     reader = folder.read if source.is_dir() else jsonl.read
-    return reader(source, fingerprints)
+    return reader(source, options, fingerprints)

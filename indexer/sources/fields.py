@@ -32,7 +32,7 @@ def document_from(record: dict[str, Any]) -> Document:
     return Document(
         checked_key(key),
         one_line(_text(fields, "title")),
-        storable(_text(fields, "text")),
+        storable(_text(fields, "text")).encode(),
         language_code(language) if language else None,
         storable(_text(fields, "url")).strip() or None,
         parse_date(published) if published else None,

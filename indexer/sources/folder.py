@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import Path, PurePosixPath
 
 from indexer.errors import SourceError
+from indexer.sources.options import Options
 from indexer.sources.records import (
     MAX_DOCUMENT_BYTES,
     TOO_LARGE,
@@ -33,7 +34,7 @@ _MAX_CONTROL_CHARACTERS = 20  # Among the first thousand.
 log = logging.getLogger("indexer")
 
 
-def read(root: Path, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
+def read(root: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
     skipped: Counter[str] = Counter()
     for name, entry in _walk(root):
         key = unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
@@ -100,4 +101,4 @@ def _parse(key: str, data: bytes) -> Document:
         raise ValueError("holds binary data, not text")
     heading = _HEADING.match(body)
     title = heading[1] or heading[2] if heading else PurePosixPath(key).stem.replace("_", " ")
-    return Document(key, one_line(title), body)
+    return Document(key, one_line(title), body.encode())

@@ -19,6 +19,7 @@ from xxhash import xxh3_64
 
 from indexer.errors import SourceError
 from indexer.sources.fields import document_from
+from indexer.sources.options import Options
 from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Document, Fingerprints, Record
 
 _NAME = re.compile(r"(.+)\.(?:jsonl|ndjson)(?:\.gz|\.xz)?", re.IGNORECASE | re.DOTALL)
@@ -36,10 +37,10 @@ def stem(path: Path) -> str | None:
 def digest(path: Path) -> str:
     """A hash of the whole file as it lies on disk."""
     with _reporting(path), path.open("rb") as file:
-        return file_digest(file, xxh3_64).hexdigest()  # type: ignore[arg-type]
+        return file_digest(file, xxh3_64).hexdigest()
 
 
-def read(path: Path, fingerprints: Fingerprints) -> Iterator[Record]:
+def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
     for number, line in enumerate(_lines(path), 1):
         if len(line) > MAX_DOCUMENT_BYTES:
             raise SourceError(f"{path}, line {number}: {TOO_LARGE}")

@@ -17,7 +17,7 @@ TOO_LARGE = f"larger than the limit of {MAX_DOCUMENT_BYTES // 10**6} MB for one 
 class Document(NamedTuple):
     key: str
     title: str
-    body: str
+    body: bytes  # UTF-8, as the kernels and the database both take it
     language: str | None = None
     url: str | None = None
     published: date | None = None
@@ -40,17 +40,23 @@ class Record(NamedTuple):
 
 
 class Problem(NamedTuple):
-    """A file that cannot be read, or a subfolder, whose key then ends in a slash."""
+    """A file that cannot be read or has no text, or a subfolder, whose key then ends in a slash.
+
+    Unless a `Record` with the same key comes too, the stored document stays as it is, and so do
+    those below a subfolder and those inside the file, whose keys go on with "#".
+    """
 
     key: str
     message: str
+    fingerprint: int | None = None  # Given where the same bytes would fail the same way again.
 
 
 @dataclass(frozen=True)
 class Fingerprints:
-    """Hashes of the bytes that stored documents were parsed from, with their keys."""
+    """Hashes of the bytes that were parsed before, with what became of them."""
 
     keys: Mapping[int, str]
+    problems: Mapping[int, str]  # Their messages.
     seed: int  # Stands for the options that bear on parsing.
 
     def of(self, data: bytes) -> int:

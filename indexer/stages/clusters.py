@@ -27,7 +27,7 @@ def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, red
 
     moved = new != old
     outdated = np.append(archive.ids[moved & (old >= 0)], np.setdiff1d(stored[1], archive.ids))
-    writer.delete("cluster_members", "document_id = ANY(%s::integer[])", outdated)
+    writer.delete_ids("cluster_members", outdated)
     joins = moved & (new >= 0)
     writer.insert("cluster_members", {"cluster_id": new[joins], "document_id": archive.ids[joins]})
     writer.index("cluster_members")
@@ -36,7 +36,7 @@ def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, red
 
 
 def forget(writer: Writer, ids: Array) -> None:
-    writer.delete("cluster_members", "document_id = ANY(%s::integer[])", ids)
+    writer.delete_ids("cluster_members", ids)
     members = "(SELECT count(*) FROM cluster_members WHERE cluster_id = clusters.id)"
     writer.delete("clusters", f"{members} = 0")
     writer.execute(f"UPDATE clusters SET size = {members} WHERE size <> {members}")

@@ -70,7 +70,7 @@ def _for_sources(known: list[Collection], request: Request) -> list[Collection]:
     if name := request.collection:
         return [replace(by_name[name], sources=paths) if name in by_name else new(name, paths)]
 
-    chosen = {}
+    chosen: dict[str, Collection] = {}
     for path in paths:
         real = os.path.realpath(path)
         owners = [one for one in known if real in map(os.path.realpath, one.sources)]

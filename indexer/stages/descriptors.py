@@ -10,7 +10,7 @@ from indexer.ragged import Array, Lines, Ragged, joined, owners
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe, descriptors_of, productive_terms
 from indexer.similarity.vectors import Vectors
-from indexer.stages.differences import BATCH_CHARACTERS, stored_documents
+from indexer.stages.differences import BATCH_BYTES, stored_documents
 from indexer.stages.documents import Change, Shard, shards
 from indexer.store import binary, lexicons
 from indexer.store.writer import Writer
@@ -24,7 +24,8 @@ _IN_KEY_ORDER = """(
 
 _ADD_SPELLINGS = """
     MERGE INTO spellings AS old USING staged
-    ON (old.term_id, old.language, old.spelling) = (staged.term_id, staged.language, staged.spelling)
+    ON old.term_id = staged.term_id AND old.language = staged.language
+        AND old.spelling = staged.spelling
     WHEN MATCHED AND old.occurrences + staged.occurrences = 0 THEN DELETE
     WHEN MATCHED THEN UPDATE SET occurrences = old.occurrences + staged.occurrences
     WHEN NOT MATCHED THEN INSERT (term_id, occurrences, language, spelling)
@@ -92,7 +93,7 @@ def update(
 
 def forget(writer: Writer, ids: Array) -> None:
     for table in "vectors", "postings":
-        writer.delete(table, "document_id = ANY(%s::integer[])", ids)
+        writer.delete_ids(table, ids)
 
 
 def _analyse(
@@ -103,7 +104,7 @@ def _analyse(
     redo: bool,
     workers: Workers,
 ) -> Iterator[tuple[Array, Vectors]]:
-    """Yield the vectors of the arrived, and count spellings up for them and down for the departed."""
+    """Yield the vectors of the arrived. Count spellings up for them, and down for the departed."""
     languages = sorted({shard.language for shard in arrived + departed})
     loaded = [lexicons.load(writer, language) for language in languages]
     writer.index("documents", "fingerprints", "forms", "terms")
@@ -182,7 +183,7 @@ def _stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Sha
         return
     sized = "(SELECT id, octet_length(body) AS size FROM documents ORDER BY id) AS sized"
     all_ids, sizes = writer.fetch_arrays(sized, id=np.int32, size=np.int32)
-    load = np.maximum(sizes[np.isin(all_ids, ids)], BATCH_CHARACTERS // workers.shard_size)
-    batches = np.cumsum(load, dtype=np.int64) // BATCH_CHARACTERS
+    load = np.maximum(sizes[np.isin(all_ids, ids)], BATCH_BYTES // workers.shard_size)
+    batches = np.cumsum(load, dtype=np.int64) // BATCH_BYTES
     for batch in np.split(ids, np.flatnonzero(np.diff(batches)) + 1):
         yield from shards(stored_documents(writer, batch.tolist()), workers)

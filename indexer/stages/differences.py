@@ -13,12 +13,13 @@ from indexer import sources
 from indexer.errors import RemovalError, SourceError
 from indexer.request import Request
 from indexer.sources import jsonl
+from indexer.sources.options import Options
 from indexer.sources.records import Document, Fingerprints, Problem, Record
 from indexer.stages.collections import Collection
 from indexer.store.writer import Writer
 from indexer.text.detection import detect
 
-BATCH_CHARACTERS = 4_000_000
+BATCH_BYTES = 4_000_000
 
 # Raise this when a reader would make something else of the same bytes: all is then parsed again.
 _READERS = 1
@@ -67,7 +68,7 @@ class Comparison:
         rows = self.writer.fetch(query, self.collection.id) if self.writer else []
         ids = {key: document_id for key, document_id, _ in rows}
         keys = {} if self.request.rebuild else {fingerprint: key for key, _, fingerprint in rows}
-        fingerprints = Fingerprints(keys, xxh3_64_intdigest(self._options.encode()))
+        fingerprints = Fingerprints(keys, {}, xxh3_64_intdigest(self._options.encode()))
         seen: dict[str, Record] = {}
         batch: list[Record] = []
         size = 0
@@ -75,7 +76,7 @@ class Comparison:
             assert record.document
             batch.append(record)
             size += len(record.document.body)
-            if size >= BATCH_CHARACTERS or len(batch) >= self.request.shard_size:
+            if size >= BATCH_BYTES or len(batch) >= self.request.shard_size:
                 yield self._paired(batch, ids)
                 batch, size = [], 0
         yield self._paired(batch, ids)
@@ -95,7 +96,7 @@ class Comparison:
         """The records that had to be parsed. `seen` gets all of them, without their text."""
         for source in self._sources:
             before = len(seen) + len(self.problems)
-            for record in sources.read(source, fingerprints):
+            for record in sources.read(source, Options(), fingerprints):
                 if isinstance(record, Problem):
                     self.problems.append(record)
                     continue
@@ -144,7 +145,7 @@ def removals(writer: Writer, ids: list[int], batch_size: int) -> Iterator[list[D
 
 def stored_documents(writer: Writer, ids: Iterable[int]) -> dict[int, Document]:
     rows = writer.fetch(
-        """SELECT id, key, title, body, language, url, published, aliases, metadata::text
+        """SELECT id, key, title, textsend(body), language, url, published, aliases, metadata::text
            FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id""",
         list(ids),
     )

@@ -23,7 +23,8 @@ from indexer.workers import Workers
 
 # Bounds the texts held in memory while PostgreSQL catches up.
 _QUEUED_REQUESTS = 32
-_TYPES = ("int4", "int4", "text", "text", "text", "text", "text", "date", "text[]", "jsonb")
+# In binary format the body's bytes are already text.
+_TYPES = ("int4", "int4", "text", "text", "bytea", "text", "text", "date", "text[]", "jsonb")
 _LISTED_PROBLEMS = 20
 
 log = logging.getLogger("indexer")
@@ -64,14 +65,18 @@ def update(writer: Writer, request: Request, last_id: int, workers: Workers) -> 
         batches = _synced(writer, collections.to_sync(known, request), request, actions)
     arrived: list[Shard] = []
     departed: list[Shard] = []
+    fingerprints: dict[int, int | None] = {}
     for collection, batch in batches:
         numbered = {one.id or (last_id := last_id + 1): one for one in batch}
         actions.update(_store(writer, collection, numbered))
+        fingerprints |= {number: one.fingerprint for number, one in numbered.items()}
         reworded = {n: one for n, one in numbered.items() if _text(one.old) != _text(one.new)}
         arrived += shards({n: one.new for n, one in reworded.items() if one.new}, workers)
         departed += shards({n: one.old for n, one in reworded.items() if one.old}, workers)
         workers.report(actions["added"] + actions["changed"] + actions["removed"], None)
         writer.wait(leaving=_QUEUED_REQUESTS)
+    if fingerprints:
+        _store_fingerprints(writer, fingerprints)
     return Change(arrived, departed, actions, last_id)
 
 
@@ -79,11 +84,11 @@ def shards(documents: dict[int, Document], workers: Workers) -> Iterator[Shard]:
     """Start splitting the documents into words."""
     for language in sorted({str(document.language) for document in documents.values()}):
         alike = {number: one for number, one in documents.items() if one.language == language}
-        texts = [text.encode() for one in alike.values() for text in (one.title, one.body)]
+        texts = [text for one in alike.values() for text in (one.title.encode(), one.body)]
         yield Shard(np.fromiter(alike, np.int32), language, workers.executor.submit(split, texts))
 
 
-def _text(document: Document | None) -> tuple[str, str, str | None] | None:
+def _text(document: Document | None) -> tuple[str, bytes, str | None] | None:
     return (document.title, document.body, document.language) if document else None
 
 
@@ -129,8 +134,8 @@ def _removed(writer: Writer, known: list[Collection], removal: Removal, size: in
 
 def _store(writer: Writer, collection: Collection, batch: dict[int, Difference]) -> list[str]:
     actions = {number: difference.action for number, difference in batch.items()}
-    if outdated := [n for n, action in actions.items() if action in ("changed", "removed")]:
-        writer.delete("documents", "id = ANY(%s::integer[])", outdated)
+    outdated = [number for number, action in actions.items() if action in ("changed", "removed")]
+    writer.delete_ids("documents", outdated, "id")
     rows = [
         (number, collection.id, *new[:-2], list(new.aliases), Jsonb(new.metadata, dumps=str))
         for number, difference in batch.items()
@@ -138,16 +143,14 @@ def _store(writer: Writer, collection: Collection, batch: dict[int, Difference])
     ]
     if rows:
         writer.insert_rows("documents", _TYPES, rows)
-    prints = {n: one.fingerprint for n, one in batch.items() if one.fingerprint is not None}
-    columns = {
-        "document_id": np.fromiter(prints, np.int32),
-        "fingerprint": np.fromiter(prints.values(), np.int64),
-    }
-    if known := [number for number, difference in batch.items() if difference.old]:
-        writer.replace("fingerprints", columns, "document_id = ANY(%s::integer[])", known)
-    elif prints:
-        writer.insert("fingerprints", columns)
     return list(actions.values())
+
+
+def _store_fingerprints(writer: Writer, fingerprints: dict[int, int | None]) -> None:
+    present = {number: value for number, value in fingerprints.items() if value is not None}
+    ids, values = np.fromiter(present, np.int32), np.fromiter(present.values(), np.int64)
+    writer.delete_ids("fingerprints", np.fromiter(fingerprints, np.int32))
+    writer.insert("fingerprints", {"document_id": ids, "fingerprint": values})
 
 
 def _store_problems(writer: Writer, collection: Collection, problems: dict[str, str]) -> int:

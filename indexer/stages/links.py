@@ -27,6 +27,5 @@ def update(
 
 
 def forget(writer: Writer, ids: Array) -> None:
-    writer.delete(
-        "links", "source_id = ANY(%s::integer[]) OR target_id = ANY(%s::integer[])", ids, ids
-    )
+    for end in "source_id", "target_id":
+        writer.delete_ids("links", ids, end)

@@ -62,14 +62,14 @@ def update(
         differs = (lists.rows != stored.rows) | (lists.scores != stored.scores)
         rows = np.flatnonzero(differs.any(axis=1))
         outdated = np.append(archive.ids[rows], np.setdiff1d(archive.changed_ids, archive.ids))
-        writer.delete("neighbours", "document_id = ANY(%s::integer[])", outdated)
+        writer.delete_ids("neighbours", outdated)
         writer.insert("neighbours", _columns(archive.ids, lists, rows))
     writer.index("neighbours")
     return Ranking(weighted, frequencies, lists, differs)
 
 
 def forget(writer: Writer, ids: Array) -> None:
-    writer.delete("neighbours", "document_id = ANY(%s::integer[])", ids)
+    writer.delete_ids("neighbours", ids)
     writer.execute(_FORGET, ids, ids)
 
 

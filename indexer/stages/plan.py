@@ -26,11 +26,11 @@ def plan(request: Request, state: State, settings: Settings, change: Change, siz
     end = STAGES.index(request.until) + 1
     reached, later = STAGES[1:end], STAGES[end:]
     bases = {stage: settings.basis(stage) | {"lexicon": built_in_version()} for stage in reached}
-    redone = {
-        stage for stage in reached if request.rebuild or state.bases.get(stage) != bases[stage]
-    }
-
     changes = len(change.ids)
+    redone = {stage for stage in reached if state.bases.get(stage) != bases[stage]}
+    if request.rebuild or (changes and not state.totals.get("documents")):
+        redone = set(reached)
+
     drift = state.changes_since_refresh + changes
     if "neighbours" in reached and drift > MAX_DRIFT * state.documents_at_refresh:
         redone.add("neighbours")

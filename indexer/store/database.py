@@ -56,7 +56,7 @@ class Database:
         defaults: dict[str, Any] = {"fallback_application_name": "indexer"}
         if "PGCONNECT_TIMEOUT" not in os.environ:
             defaults["connect_timeout"] = CONNECT_SECONDS
-        options = defaults | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
+        options: dict[str, Any] = defaults | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
         try:
             return psycopg.connect(autocommit=True, **options)
         except psycopg.Error as error:

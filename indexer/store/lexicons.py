@@ -4,6 +4,7 @@ import logging
 
 import numpy as np
 
+from indexer.store.binary import Columns
 from indexer.store.writer import Writer
 from indexer.text.lexicon import Lexicon, built_in, built_in_version, compile_lexicon
 
@@ -28,13 +29,13 @@ def _install(writer: Writer, language: str) -> Lexicon:
     log.info("loading the lexicon for %s", language)
     words = built_in(language)
     lexicon = compile_lexicon(language, words)
-    forms = {
+    forms: Columns = {
         "form": words.forms,
         "term": words.terms,
         "frequency": words.frequencies,
         "language": language,
     }
-    writer.replace("forms", forms, "language = %s", language)  # type: ignore[arg-type]
+    writer.replace("forms", forms, "language = %s", language)
     firsts = np.unique(lexicon.form_terms, return_index=True)[1]
     writer.stage("terms", {"id": lexicon.term_ids, "term": words.terms.take(firsts)})
     writer.execute("INSERT INTO terms SELECT * FROM staged EXCEPT ALL SELECT * FROM terms")

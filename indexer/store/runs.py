@@ -22,8 +22,10 @@ _SESSION = f"""
 """
 
 _UNTIDY = f"""
-    SELECT relname, n_dead_tup > 0.1 * n_live_tup, n_mod_since_analyze > 0.1 * n_live_tup
-    FROM pg_stat_user_tables WHERE schemaname = '{PRIVATE_SCHEMA}' AND n_live_tup + n_dead_tup > 50
+    SELECT c.relname, n_dead_tup > allowed, n_mod_since_analyze > allowed
+    FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = s.relid,
+         LATERAL (SELECT 50 + 0.1 * greatest(reltuples, n_live_tup)) AS _ (allowed)
+    WHERE schemaname = '{PRIVATE_SCHEMA}'
 """
 
 log = logging.getLogger("indexer")

@@ -184,7 +184,6 @@ AFTER_LOAD = [
     _index(edges, "target_id"),
     _index(frequencies, "term_id", unique=True),
     _index(neighbours, "document_id", unique=True),
-    _index(neighbours, "neighbour_ids", postgresql_using="gin"),
     _index(cluster_members, "cluster_id"),
     _index(cluster_members, "document_id"),
     _index(links, "source_id"),

@@ -1,4 +1,4 @@
-"""A run's one transaction, worked by its own thread so that PostgreSQL writes while kernels compute.
+"""A run's one transaction. It has its own thread, so PostgreSQL writes while kernels compute.
 
 Requests are carried out in order. One that returns nothing returns at once, and its failure is
 raised by a later request. Table names are those of `schema.py`; they and the conditions come from
@@ -91,6 +91,10 @@ class Writer:
 
     def delete(self, table: str, where: str, *parameters: Any) -> None:
         self._submit(self._delete, table, where, *parameters)
+
+    def delete_ids(self, table: str, ids: Array | list[int], column: str = "document_id") -> None:
+        if len(ids):
+            self.delete(table, f"{column} = ANY(%s::integer[])", np.asarray(ids))
 
     def replace(self, table: str, columns: Columns, where: str = "true", *parameters: Any) -> None:
         """Make the rows that meet the condition equal `columns`, writing only those that differ."""

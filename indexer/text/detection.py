@@ -11,13 +11,15 @@ from indexer.ragged import Array, Lines, row_sums
 from indexer.text.lexicon import listed_forms
 from indexer.text.words import fold, split, tidy
 
-SAMPLE_CHARACTERS = 600
+SAMPLE_BYTES = 600
 _LIST_FLOOR = 1e-6  # Where wordfreq's small lists end.
 
 
-def detect(texts: Sequence[tuple[str, str]]) -> list[str]:
+def detect(texts: Sequence[tuple[str, bytes]]) -> list[str]:
     """A code for each title and body. With no listed word at all it is the first language."""
-    words = split([f"{title} {body[:SAMPLE_CHARACTERS]}".encode() for title, body in texts])
+    # The cut may fall within a character.
+    starts = (f"{title} {body[:SAMPLE_BYTES].decode(errors='ignore')}" for title, body in texts)
+    words = split(list(map(str.encode, starts)))
     forms = hash_lines(fold(tidy(words.spellings)))
     scores = []
     for language in LANGUAGES:

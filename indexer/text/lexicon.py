@@ -24,7 +24,7 @@ _WORD_RULES = 1
 
 @dataclass(frozen=True)
 class Terms:
-    """Parallel arrays. A term that the lexicon lacks has no sightings and an assumed probability."""
+    """Parallel arrays. A term that is not listed has no sightings and an assumed probability."""
 
     ids: Array
     probabilities: Array

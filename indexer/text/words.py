@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 import regex
@@ -87,7 +88,7 @@ def _kinds() -> Array:
 
 
 @njit(cache=True, nogil=True)
-def _read(data: Array, position: int, kinds: Array) -> tuple[int, int]:
+def _read(data: Array, position: int, kinds: Array) -> tuple[Any, Any]:
     """The kind of the character at `position`, and where the next one starts."""
     lead = np.int64(data[np.uint64(position)])
     if lead < 0x80:
