@@ -101,7 +101,8 @@ def _synced(
         for batch in comparison.batches():
             yield collection, batch
         collections.save(writer, collection)
-        actions["new problems"] += _store_problems(writer, collection, dict(comparison.problems))
+        problems = {problem.key: problem.message for problem in comparison.problems}
+        actions["new problems"] += _store_problems(writer, collection, problems)
         if collection.language:
             lexicons.ensure(writer, collection.language)
 
