@@ -10,6 +10,7 @@ class Options:
     exclude: tuple[str, ...] = ()
     drafts: bool = False  # Read drafts and `noindex` pages too.
     follow_links: bool = False  # Also the symbolic links that lead out of the folder.
+    processes: int | None = None  # For parsing; None is one per core. Not remembered.
 
     # Records
     fields: dict[str, str] = field(default_factory=dict)  # Our name for a field: the source's.
