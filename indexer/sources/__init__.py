@@ -9,7 +9,7 @@ from indexer.sources.options import Options
 from indexer.sources.records import Fingerprints, Problem, Record
 
 
-def check(source: Path) -> None:
+def check(source: Path, options: Options = Options()) -> None:  # noqa: B008
     """Raise SourceError unless the source is there and of a kind that can be read."""
     try:
         source.stat()
@@ -27,6 +27,11 @@ def check(source: Path) -> None:
 def default_name(source: Path) -> str:
     """What a source's collection is called unless the user says otherwise."""
     return jsonl.stem(source) or source.name or "root"
+
+
+def digest(source: Path) -> str | None:
+    """A hash of a record file's bytes. Other sources have none: they are always read."""
+    return jsonl.digest(source) if source.is_file() and jsonl.stem(source) else None
 
 
 def read(source: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:

@@ -27,12 +27,15 @@ _PARSER = parser.parser(_Names())
 _NO_YEAR = datetime(1, 1, 1)
 
 
-def parse_date(text: str) -> date:
-    """The day as written, whatever the time zone. A bare year or month means its first day."""
+def parse_date(text: str, order: str | None = None) -> date:
+    """The day as written, whatever the time zone. A bare year or month means its first day.
+
+    `order`, "dmy" or "mdy", decides what 01/02/2024 means. Raises ValueError.
+    """
     text = text.strip()
     with suppress(ValueError):
         return datetime.fromisoformat(text).date()
-    day_first = [False, True]
+    day_first = [order == "dmy"] if order else [False, True]
     if re.match(r"\d{4}", text):
         day_first = [False]
     elif re.match(r"\d\d?\.", text):
@@ -45,7 +48,7 @@ def parse_date(text: str) -> date:
     except (ValueError, ArithmeticError):
         readings = {_NO_YEAR.date()}
     if len(readings) > 1:
-        raise ValueError(f"the date {text!r} may be day or month first; write it as YYYY-MM-DD")
+        raise ValueError(f"the date {text!r} may be day or month first; pass --date-order dmy|mdy")
     if (day := readings.pop()).year == _NO_YEAR.year:
         raise ValueError(f"cannot read the date {text[:60]!r}; write it as YYYY-MM-DD")
     return day
