@@ -34,6 +34,11 @@ _MAX_CONTROL_CHARACTERS = 20  # Among the first thousand.
 log = logging.getLogger("indexer")
 
 
+def reads(path: Path) -> bool:
+    """Whether a file of this name is a document file, and so can be a source by itself."""
+    return path.name.lower().endswith(EXTENSIONS)
+
+
 def read(root: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
     skipped: Counter[str] = Counter()
     for name, entry in _walk(root):
