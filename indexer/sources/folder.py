@@ -1,109 +1,155 @@
-"""A folder of text files, one document each."""
+"""A folder of document files, or one such file."""
 
 import logging
 import os
-import re
-import unicodedata
-from collections import Counter
+import stat
+from collections import Counter, deque
 from collections.abc import Iterator
-from operator import attrgetter
-from pathlib import Path, PurePosixPath
+from concurrent.futures import Future
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
 
 from indexer.errors import SourceError
+from indexer.sources.formats import MBOX, Format, Outcome, format_of, mbox
+from indexer.sources.formats.content import UnreadableError
 from indexer.sources.options import Options
-from indexer.sources.records import (
-    MAX_DOCUMENT_BYTES,
-    TOO_LARGE,
-    Document,
-    Fingerprints,
-    Problem,
-    Record,
-    checked_key,
-    one_line,
-    storable,
-)
+from indexer.sources.pool import Pool
+from indexer.sources.records import Document, Fingerprints, Problem, Record, checked_key
+from indexer.sources.walk import key_of, walk
 
-EXTENSIONS = (".txt", ".text", ".md", ".markdown")
-
-# A short first line that does not end like a sentence or a greeting, with a blank line or a rule
-# below it; or one marked with "#".
-_HEADING = re.compile(r"\s*(?:#+ +(.{1,150})\n|(\w.{0,149})(?<![.,;: ]) *\n(?: *|=+|-+)\n)")
-_CONTROL = re.compile("[\x01-\x08\x0e-\x1a]")
-_MAX_CONTROL_CHARACTERS = 20  # Among the first thousand.
+# How far reading may run ahead of a file that is still being parsed.
+_AHEAD_FILES, _AHEAD_BYTES = 1_000, 200_000_000
+_RECORD_FILES = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx"}
 
 log = logging.getLogger("indexer")
 
 
+class _Item(NamedTuple):
+    """The bytes of one document: a file, or a message in a mailbox."""
+
+    key: str
+    path: str
+    kind: Format
+    data: bytes
+
+
+class _Parsing(NamedTuple):
+    key: str
+    path: str
+    fingerprint: int
+    outcome: Outcome | Future[Outcome]
+
+
 def reads(path: Path) -> bool:
     """Whether a file of this name is a document file, and so can be a source by itself."""
-    return path.name.lower().endswith(EXTENSIONS)
+    return format_of(path.name) is not None
 
 
-def read(root: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
-    skipped: Counter[str] = Counter()
-    for name, entry in _walk(root):
-        key = unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
-        if isinstance(entry, OSError):
-            yield Problem(key, entry.strerror or str(entry))
-        elif not name.lower().endswith(EXTENSIONS):
-            skipped[PurePosixPath(key).suffix.lower() or "without extension"] += 1
-        elif entry.is_symlink() and _leads_out(entry, root):
-            skipped["linked from outside"] += 1
-        else:
-            try:
-                yield _record(key, entry, fingerprints)
-            except (OSError, ValueError) as error:
-                yield Problem(key, getattr(error, "strerror", None) or str(error))
-    if skipped:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in skipped.most_common(8))
-        log.info("%s: skipped %s; read are %s", root, kinds, " ".join(EXTENSIONS))
-
-
-def _walk(root: Path) -> Iterator[tuple[str, os.DirEntry[str] | OSError]]:
-    """The files that are not hidden, and the subfolders that cannot be listed."""
-    folders = [""]
-    while folders:
-        prefix = folders.pop()
-        try:
-            with os.scandir(root / prefix) as listing:
-                entries = sorted(listing, key=attrgetter("name"))
-        except OSError as error:
-            if not prefix:
-                raise SourceError(f"{root}: cannot be read: {error.strerror}") from None
-            yield prefix, error
-            continue
-        for entry in entries:
-            if entry.name.startswith("."):
+def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
+    """Everything in a fixed order. Bytes whose fingerprint is known are not parsed."""
+    salt = f"\0{options.drafts} {options.date_order}\0".encode()
+    queue: deque[tuple[Record | Problem | _Parsing, int]] = deque()
+    ahead = 0
+    with closing(Pool(options)) as pool:
+        for item in _items(path, options):
+            if isinstance(item, Problem):
+                queue.append((item, 0))
                 continue
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(f"{prefix}{entry.name}/")
+            key, place, kind, data = item
+            fingerprint = fingerprints.of(key.encode() + salt + data) & ~1
+            if known := _known(key, place, fingerprint, fingerprints):
+                queue.extend((result, 0) for result in known)
             else:
-                yield prefix + entry.name, entry
+                outcome = pool.parse(kind, key, data)
+                queue.append((_Parsing(key, place, fingerprint, outcome), len(data)))
+                ahead += len(data)
+            while queue and (
+                len(queue) > _AHEAD_FILES or ahead > _AHEAD_BYTES or _is_done(queue[0][0])
+            ):
+                entry, size = queue.popleft()
+                ahead -= size
+                yield from _results(entry)
+        for entry, _ in queue:
+            yield from _results(entry)
 
 
-def _leads_out(link: os.DirEntry[str], root: Path) -> bool:
-    return not Path(os.path.realpath(link)).is_relative_to(root.resolve())
+def parse_file(path: Path) -> list[Document]:
+    """The documents in one file, a draft included. Raises SourceError if none has any text."""
+    if not reads(path):
+        raise SourceError(f"{path}: not a kind of file that can be read as a document")
+    results = list(read(path, Options(drafts=True), Fingerprints({}, {}, 0)))
+    documents = [one.document for one in results if isinstance(one, Record) and one.document]
+    if not any(document.body for document in documents):
+        causes = (one.message for one in results if isinstance(one, Problem))
+        raise SourceError(f"{path}: {next(causes, 'holds no text')}")
+    return documents
 
 
-def _record(key: str, entry: os.DirEntry[str], fingerprints: Fingerprints) -> Record:
-    if entry.stat().st_size > MAX_DOCUMENT_BYTES:
-        raise ValueError(TOO_LARGE)
-    if not entry.is_file():
-        raise ValueError("not a regular file")
-    with open(entry, "rb", buffering=0) as file:  # noqa: PTH123
-        data = file.read()
-    fingerprint = fingerprints.of(key.encode() + b"\0" + data)
-    document = None if fingerprint in fingerprints.keys else _parse(checked_key(key), data)
-    return Record(key, fingerprint, document, entry.path)
+def _known(key: str, path: str, fingerprint: int, known: Fingerprints) -> list[Record | Problem]:
+    """The last bit marks a document that came with a problem, so that neither is known alone."""
+    if fingerprint in known.keys:
+        return [Record(key, fingerprint, None, path)]
+    if fingerprint in known.problems:
+        return [Problem(key, known.problems[fingerprint], fingerprint)]
+    if (marked := fingerprint | 1) in known.keys and marked in known.problems:
+        return [Record(key, marked, None, path), Problem(key, known.problems[marked], marked)]
+    return []
 
 
-def _parse(key: str, data: bytes) -> Document:
-    from ftfy import guess_bytes  # Slow to import, and a night without changes needs none of it.
+def _is_done(entry: Record | Problem | _Parsing) -> bool:
+    outcome = entry.outcome if isinstance(entry, _Parsing) else None
+    return not isinstance(outcome, Future) or outcome.done()
 
-    text = storable(guess_bytes(data)[0]).removeprefix("\ufeff")
-    body = text.replace("\r\n", "\n").replace("\r", "\n")
-    if len(_CONTROL.findall(body, 0, 1000)) > _MAX_CONTROL_CHARACTERS:
-        raise ValueError("holds binary data, not text")
-    heading = _HEADING.match(body)
-    title = heading[1] or heading[2] if heading else PurePosixPath(key).stem.replace("_", " ")
-    return Document(key, one_line(title), body.encode())
+
+def _results(entry: Record | Problem | _Parsing) -> Iterator[Record | Problem]:
+    if not isinstance(entry, _Parsing):
+        yield entry
+        return
+    key, path, fingerprint, outcome = entry
+    document, problem, lasting = outcome.result() if isinstance(outcome, Future) else outcome
+    fingerprint |= bool(document and problem)
+    if document:
+        yield Record(key, fingerprint, document, path)
+    if problem:
+        yield Problem(key, problem, fingerprint if lasting else None)
+
+
+def _items(root: Path, options: Options) -> Iterator[_Item | Problem]:
+    skipped: Counter[str] = Counter()
+    for file in walk(root, options, skipped) if root.is_dir() else [(key_of(root.name), str(root))]:
+        if isinstance(file, Problem):
+            yield file
+        elif kind := format_of(file[0].rpartition("/")[2]):
+            try:
+                yield from _contents(*file, kind)
+            except OSError as error:
+                yield Problem(file[0], f"cannot be read: {error.strerror}")
+            except (UnreadableError, ValueError) as error:
+                yield Problem(file[0], str(error))
+        else:
+            skipped[Path(file[0]).suffix.lower() or "without extension"] += 1
+    if skipped:
+        counts = [f"{count:,} {kind}" for kind, count in skipped.most_common(12)]
+        if others := sum(count for _, count in skipped.most_common()[12:]):
+            counts.append(f"{others:,} others")
+        records = " ".join(sorted(_RECORD_FILES & skipped.keys()))
+        hint = f"; to read a file of records ({records}), name it as a source" if records else ""
+        log.info("%s: skipped %s%s", root, ", ".join(counts), hint)
+
+
+def _contents(key: str, path: str, kind: Format) -> Iterator[_Item | Problem]:
+    too_large = f"larger than the limit of {kind.max_bytes // 10**6} MB for one document"
+    status = os.stat(path)  # noqa: PTH116
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError("not a regular file")
+    if kind is not MBOX and status.st_size > kind.max_bytes:
+        raise UnreadableError(too_large)
+    with open(path, "rb", buffering=-1 if kind is MBOX else 0) as file:  # noqa: PTH123
+        if kind is not MBOX:
+            yield _Item(checked_key(key), path, kind, file.read())
+            return
+        for name, data in mbox.messages(file, kind.max_bytes):
+            inner = checked_key(f"{key}#{name}")
+            fits = len(data) <= kind.max_bytes
+            yield _Item(inner, path, kind, data) if fits else Problem(inner, too_large)

@@ -1,0 +1,70 @@
+"""What every format's parser returns or raises, and the plain form of text."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+ENCRYPTED = "encrypted; save a copy without the password"
+MAX_DEPTH = 5_000
+TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH:,} levels"
+
+_REPLACEMENTS = {
+    **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
+    **dict.fromkeys(["\r\n", "\r", "\v", "\x85", "\u2028"], "\n"),
+    **dict.fromkeys("\f\u2029", "\n\n"),
+    **dict.fromkeys("\xa0\u202f", " "),
+    "\u2011": "-",
+}
+# Whatever else matches is dropped: soft hyphens, controls, invisible marks, lone surrogates.
+_UNWANTED = re.compile(
+    "[\0-\x08\v-\x1f\x7f-\xa0\xad\u200b\u2011\u2028\u2029\u202f\u2060\ud800-\udfff\ufb00-\ufb06"
+    "\ufeff\ufffe](?:(?<=\r)\n|(?<=\xad)\r?\n)?"
+)
+_GAP = re.compile(r"\n\s*\n")
+
+
+class UnreadableError(Exception):
+    """These bytes give no document. The message names the cause."""
+
+
+class PassingError(Exception):
+    """The file may be readable another night."""
+
+
+@dataclass
+class Content:
+    body: str
+    title: str = ""  # From metadata, so perhaps junk.
+    heading: str = ""
+    date: str = ""
+    date_is_stated: bool = False  # By the author, who would want to know if it is unusable.
+    language: str = ""
+    url: str = ""
+    aliases: Sequence[str] = ()
+    metadata: dict[str, object] = field(default_factory=dict)
+    draft: bool = False
+    if_empty: str = "holds no text"
+
+
+def decode(data: bytes) -> str:
+    import chardet  # Slow to import, and a night without changes needs none of it.
+
+    # Left out are encodings that nobody saves in, but that short or ASCII texts can resemble.
+    era = chardet.EncodingEra
+    encoding = chardet.detect(
+        data,
+        encoding_era=era.MODERN_WEB | era.LEGACY_ISO | era.LEGACY_MAC,
+        exclude_encodings=["hz", "utf-7"],
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )["encoding"]
+    if not encoding:
+        raise UnreadableError("holds binary data, not text")
+    return data.decode(encoding, "replace")
+
+
+def clean(text: str) -> str:
+    """NFC, with LF line ends, one blank line between paragraphs and nothing invisible in words."""
+    text = _UNWANTED.sub(lambda match: _REPLACEMENTS.get(match[0], ""), text)
+    return unicodedata.normalize("NFC", _GAP.sub("\n\n", text).strip())
