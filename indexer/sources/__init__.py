@@ -1,39 +1,74 @@
 """Files and folders as streams of documents."""
 
+import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from indexer.errors import SourceError
-from indexer.sources import folder, jsonl
+from indexer.errors import SourceError, UsageError
+from indexer.sources import delimited, folder, json_array, jsonl, streams, workbook
 from indexer.sources.options import Options
 from indexer.sources.records import Fingerprints, Problem, Record
+from indexer.sources.streams import STDIN
+
+# The readers of record files, by extension. These are also the choices for `--input-format`.
+FORMATS = {
+    **dict.fromkeys(["jsonl", "ndjson"], jsonl.read),
+    "json": json_array.read,
+    **dict.fromkeys(["csv", "tsv"], delimited.read),
+    **dict.fromkeys(["xlsx", "xlsm", "xls", "ods"], workbook.read),
+}
+_RECORD_FILE = re.compile(rf"(?is)(.+)\.({'|'.join(FORMATS)})(?:\.(?:gz|xz|bz2))?")
 
 
 def check(source: Path, options: Options = Options()) -> None:  # noqa: B008
-    """Raise SourceError unless the source is there and of a kind that can be read."""
+    """Raise an error unless the source is there and of a kind that can be read."""
+    kind = _format(source, options)
+    if kind and kind not in FORMATS:
+        raise UsageError(f"unknown --input-format {kind!r}; choose from {', '.join(FORMATS)}")
+    if source == STDIN:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise SourceError("stdin: nothing is piped in; pipe in records or name a file")
+        return
     try:
         source.stat()
     except FileNotFoundError:
         raise SourceError(f"{source}: no such file or folder") from None
     except OSError as error:
         raise SourceError(f"{source}: {error.strerror}") from None
-    if not source.is_dir() and not (source.is_file() and jsonl.stem(source)):
+    if not source.is_dir() and not source.is_file():
+        raise SourceError(f"{source}: not a regular file; to read a pipe, give - as the source")
+    if not (kind or source.is_dir() or folder.reads(source)):
         raise SourceError(
-            f"{source}: neither a folder of text files nor a JSON Lines file "
-            "(.jsonl or .ndjson, also with .gz or .xz)"
+            f"{source}: its name shows no known format; "
+            f"if it holds records, pass --input-format {'|'.join(FORMATS)}"
         )
 
 
 def default_name(source: Path) -> str:
     """What a source's collection is called unless the user says otherwise."""
-    return jsonl.stem(source) or source.name or "root"
+    if source == STDIN:
+        return "stdin"
+    if match := _RECORD_FILE.fullmatch(source.name):
+        return match[1]
+    return (source.stem if source.is_file() else source.name) or "root"
 
 
 def digest(source: Path) -> str | None:
     """A hash of a record file's bytes. Other sources have none: they are always read."""
-    return jsonl.digest(source) if source.is_file() and jsonl.stem(source) else None
+    is_records = _RECORD_FILE.fullmatch(source.name) and source.is_file()
+    return streams.digest(source) if is_records else None
 
 
 def read(source: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
-    reader = folder.read if source.is_dir() else jsonl.read
-    return reader(source, options, fingerprints)
+    kind = _format(source, options)
+    return (FORMATS[kind] if kind else folder.read)(source, options, fingerprints)
+
+
+def _format(source: Path, options: Options) -> str | None:
+    """None for all but record files."""
+    if source != STDIN and not source.is_file():
+        return None
+    match = _RECORD_FILE.fullmatch(source.name)
+    named = "jsonl" if source == STDIN else match[2] if match else ""
+    return (options.input_format or named).lower() or None

@@ -1,68 +1,214 @@
-"""A record's named fields as a document."""
+"""Which of a record's fields is which, and the document that they make."""
 
+import logging
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any
 
 import msgspec
 
+from indexer.errors import UsageError
 from indexer.languages import language_code
 from indexer.sources.dates import parse_date
+from indexer.sources.options import Options
 from indexer.sources.records import Document, checked_key, one_line, storable
 
-_FIELDS = frozenset({"id", "title", "text", "aliases", "url", "date", "language"})
+MAX_NESTING = 100
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+NOT_UNICODE = "not valid UTF-8; save the file in that encoding"
+
+# Each field's other names, best first. For id and text, those between two bars are equally good.
+SYNONYMS = {
+    "id": "key uid uuid guid identifier docid documentid articleid postid pageid kennung schlüssel "
+    "dokumentid artikelid | nr nummer number slug path pfad filename dateiname",
+    "title": "titel headline heading überschrift subject betreff posttitle stichwort lemma name",
+    "text": "body content contents fulltext bodytext postcontent inhalt volltext artikeltext "
+    "| html article artikel message nachricht definition "
+    "| description beschreibung abstract summary zusammenfassung",
+    "aliases": "alias aliase synonyms synonyme",
+    "url": "link permalink uri href",
+    "date": "datum published publishedat publishedon publishdate publicationdate datepublished "
+    "pubdate postdate veröffentlicht erscheinungsdatum created createdat erstellt timestamp",
+    "language": "lang sprache",
+}
+_REQUIRED = ("id", "text")
+
+# How exports spell a missing date, language, URL or list of aliases.
+_NOTHING = re.compile(r"(?i)|-|null|none|na[nt]?|#?n/a|\\N|\[\]|-?infinity|0000-00-00.*")
+_ALIAS_SEPARATOR = re.compile(r"""[;|\n]|^\[['"]|['"], ?['"]|['"]\]$""")
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
+
+log = logging.getLogger("indexer")
 
 
-def document_from(record: dict[str, Any]) -> Document:
-    """Fields are known in any letter case, and others become metadata. Raises ValueError."""
-    fields, metadata = record, {}
-    if not record.keys() <= _FIELDS:
-        fields = {}
-        for name, value in record.items():
-            plain = name.strip().lower()
-            if plain in _FIELDS and (name == plain or plain not in record | fields):
-                fields[plain] = value
-            else:
-                metadata[name] = value
-    for name in "id", "text":
-        if name not in fields:
-            found = ", ".join(list(record)[:12]) or "none"
-            raise ValueError(f'the record has no "{name}" field (its fields: {found})')
-    if not (key := _text(fields, "id")).strip():
-        raise ValueError('the "id" is empty')
-    language, published = _text(fields, "language").strip(), _text(fields, "date").strip()
-    return Document(
-        checked_key(key),
-        one_line(_text(fields, "title")),
-        storable(_text(fields, "text")).encode(),
-        language_code(language) if language else None,
-        storable(_text(fields, "url")).strip() or None,
-        parse_date(published) if published else None,
-        _aliases(fields.get("aliases")),
-        msgspec.json.encode(_storable(metadata)).decode() if metadata else "{}",
-    )
+def check_mapping(fields: dict[str, str]) -> None:
+    if unknown := fields.keys() - SYNONYMS.keys():
+        raise UsageError(f"--field: {min(unknown)!r} is not one of {', '.join(SYNONYMS)}")
 
 
-def _text(fields: dict[str, Any], name: str) -> str:
+def _plain(name: str) -> str:
+    name = unicodedata.normalize("NFC", name).casefold()
+    return re.sub(r"[\W_]", "", name).replace("ü", "ue").replace("ö", "oe")
+
+
+_RANKS = {
+    _plain(name): (ours, rank)
+    for ours, names in SYNONYMS.items()
+    for rank, tier in enumerate([ours, *names.split("|" if ours in _REQUIRED else None)])
+    for name in tier.split()
+}
+
+
+def candidates(names: Sequence[str], options: Options) -> dict[str, list[int]]:
+    """For each of our fields that is among `names`, the positions of its best matches."""
+    plain = [_plain(name) for name in names]
+
+    def best(wanted: str, ranks: dict[int, int]) -> list[int]:
+        keys = {at: (rank, names[at] != wanted) for at, rank in ranks.items()}
+        least = min(keys.values(), default=None)
+        return [at for at, key in keys.items() if key == least]
+
+    found = {
+        ours: best(theirs, {at: 0 for at, name in enumerate(plain) if name == _plain(theirs)})
+        for ours, theirs in options.fields.items()
+        if theirs
+    }
+    # A title or URL that the user makes the id stays a title or URL too.
+    taken = {at for ours, positions in found.items() if ours != "id" for at in positions}
+    known = {at: _RANKS[name] for at, name in enumerate(plain) if name in _RANKS}
+    for ours in SYNONYMS.keys() - options.fields.keys():
+        ranks = {at: rank for at, (one, rank) in known.items() if one == ours and at not in taken}
+        found[ours] = best(ours, ranks)
+    if not options.fields.get("id") and not found.get("id"):
+        found["id"] = found.get("url", [])
+    return {ours: positions for ours, positions in found.items() if positions}
+
+
+def names_a_document(names: Sequence[str], options: Options) -> bool:
+    return candidates(names, options).keys() >= set(_REQUIRED)
+
+
+class Layout:
+    """The meaning of a header, or of one object's field names. Raises ValueError."""
+
+    def __init__(self, names: Sequence[str], options: Options) -> None:
+        check_mapping(options.fields)
+        self._names, self._date_order = names, options.date_order
+        found = candidates(names, options)
+        # What to tell the user about each field that `--field` names in vain.
+        self.absent = {
+            ours: f'there is no field "{theirs}" for --field {ours} (found: {_listed(names)})'
+            for ours, theirs in options.fields.items()
+            if theirs and ours not in found
+        }
+        for ours in _REQUIRED:
+            advice = f"name one with --field {ours}=NAME"
+            if ours not in found:
+                cause = f'there is no "{ours}" field (found: {_listed(names)}); {advice}'
+                raise ValueError(self.absent.get(ours, cause))
+            if len(found[ours]) > 1:
+                rivals = [names[at] for at in found[ours]]
+                advice = advice if len(set(rivals)) > 1 else "rename all but one"
+                raise ValueError(f"each of {_listed(rivals)} could be the {ours}; {advice}")
+        self.positions = {ours: positions[0] for ours, positions in found.items()}
+        self._others: dict[str, int] = {}
+        for at, name in enumerate(names):
+            if at not in self.positions.values():
+                is_usable = name and name not in self._others
+                self._others[name if is_usable else f"{name or 'column'} {at + 1}"] = at
+
+    def document(self, values: Sequence[Any], skip_empty: bool = False) -> Document:
+        """With `skip_empty`, the metadata leaves out empty strings."""
+        try:
+            document = self._document(values, skip_empty)
+            "".join((document.title, document.url or "", *document.aliases)).encode()
+            return document
+        except UnicodeEncodeError as error:
+            code = ord(error.object[error.start])
+            half = f"holds \\u{code:x}, one half of a character; remove it"
+            raise ValueError(NOT_UNICODE if 0xDC80 <= code <= 0xDCFF else half) from None
+
+    def _document(self, values: Sequence[Any], skip_empty: bool) -> Document:
+        at, names = self.positions, self._names
+        if not (key := _text(values[at["id"]], names[at["id"]])).strip():
+            raise ValueError(f'the "{names[at["id"]]}" is empty; every record needs an id')
+        title = _text(values[at["title"]], names[at["title"]]) if "title" in at else ""
+        body = storable(_text(values[at["text"]], names[at["text"]]))
+        others = self._others.items()
+        metadata = {name: values[i] for name, i in others if values[i] != "" or not skip_empty}
+        return Document(
+            checked_key(key),
+            one_line(title),
+            body.encode(),
+            self._optional(values, "language", language_code) if "language" in at else None,
+            self._optional(values, "url", storable) if "url" in at else None,
+            self._optional(values, "date", self._date) if "date" in at else None,
+            _aliases(values[at["aliases"]], names[at["aliases"]]) if "aliases" in at else (),
+            _ENCODER.encode(_storable(metadata, MAX_NESTING)).decode() if metadata else "{}",
+        )
+
+    def _optional(self, values: Sequence[Any], ours: str, convert: Callable[[str], Any]) -> Any:
+        at = self.positions[ours]
+        try:
+            text = _text(values[at], self._names[at]).strip()
+            return None if _NOTHING.fullmatch(text) else convert(text)
+        except ValueError as error:
+            advice = f'to keep "{self._names[at]}" as metadata, pass --field {ours}='
+            raise ValueError(f"{error} ({advice})") from None
+
+    def _date(self, text: str) -> Any:
+        return parse_date(text, self._date_order)
+
+
+def object_parser(source: str, options: Options) -> Callable[[Any], Document]:
+    """Turns decoded JSON objects into documents. Each may have its own set of fields."""
+    layouts: dict[tuple[str, ...], Layout] = {}
+
+    def parse(record: Any) -> Document:
+        if not isinstance(record, dict):
+            raise ValueError('not a JSON object such as {"id": "1", "title": "…", "text": "…"}')
+        if (layout := layouts.get(names := tuple(record))) is None:
+            layout = Layout(names, options)
+            if layout.absent and not layouts:
+                log.warning("%s: in the first record read, %s", source, min(layout.absent.values()))
+            if len(layouts) < 1_000:
+                layouts[names] = layout
+        return layout.document(tuple(record.values()))
+
+    return parse
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in names[:15]) + ", …" * (len(names) > 15) or "none"
+
+
+def _text(value: Any, name: str) -> str:
     """Numbers count as text: an id may be 17 or, from a data frame, 17.0, and a title 1984."""
-    value = fields.get(name)
     if isinstance(value, str):
         return value
-    if value is None:
+    if value is None or (isinstance(value, float) and not math.isfinite(value)):
         return ""
-    if type(value) in (int, float):
-        return str(value).removesuffix(".0")
-    raise ValueError(f'"{name}" must be text, not {msgspec.json.encode(value).decode()[:60]}')
+    if type(value) in (int, float, Decimal):
+        return str(int(value) if value == int(value) else value)
+    shown = _ENCODER.encode(_storable(value, MAX_NESTING)).decode()[:60]
+    raise ValueError(f'"{name}" must be text, not {shown}')
 
 
-def _aliases(value: Any) -> tuple[str, ...]:
-    if not value:
-        return ()
-    aliases = value if isinstance(value, list) else [value]
-    return tuple(filter(None, (one_line(_text({"aliases": one}, "aliases")) for one in aliases)))
+def _aliases(value: Any, name: str) -> tuple[str, ...]:
+    if not isinstance(value, list):
+        text = _text(value, name).strip()
+        value = [] if _NOTHING.fullmatch(text) else _ALIAS_SEPARATOR.split(text)
+    return tuple(filter(None, (one_line(_text(one, name)) for one in value)))
 
 
-def _storable(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {storable(name): _storable(inner) for name, inner in value.items()}
+def _storable(value: Any, levels: int) -> Any:
+    if not isinstance(value, dict | list):
+        return storable(value) if isinstance(value, str) else value
+    if not levels:
+        raise ValueError(TOO_DEEP)
     if isinstance(value, list):
-        return [_storable(inner) for inner in value]
-    return storable(value) if isinstance(value, str) else value
+        return [_storable(inner, levels - 1) for inner in value]
+    return {storable(name): _storable(inner, levels - 1) for name, inner in value.items()}

@@ -1,0 +1,100 @@
+"""CSV and TSV. The header tells the separator, whatever the file is called."""
+
+import csv
+import io
+import logging
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from indexer.errors import SourceError
+from indexer.sources import streams, tables
+from indexer.sources.options import Options
+from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints, Record
+
+SEPARATORS = ",;\t|"
+
+_SAMPLE_BYTES = 8_000_000  # These tell the encoding.
+_HEADER_CHARACTERS = 100_000
+
+log = logging.getLogger("indexer")
+
+
+def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
+    from ftfy import guess_bytes  # Slow to import, and a night without changes needs none of it.
+
+    name = streams.name(path)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
+    with streams.unpacked(path, _SAMPLE_BYTES) as file:
+        sample = file.peek()
+        end = len(sample)
+        while len(sample) == _SAMPLE_BYTES and not sample[end - 2 : end].isascii():
+            end -= 2  # A sample must not end within a character.
+        start, encoding = guess_bytes(sample[:end])
+        separator, above = _header(start[:_HEADER_CHARACTERS].lstrip("\ufeff"), options)
+        text = io.TextIOWrapper(file, encoding.removesuffix("-variants"), "surrogateescape")
+        rows = _rows(text, name, separator, above)
+        yield from tables.records(rows, lambda line: f"{name}, line {line}", options, fingerprints)
+
+
+def _header(start: str, options: Options) -> tuple[str, int]:
+    """The separator, and the number of lines above the header."""
+    declared = re.match(r'(?i)"?sep=([^"\r\n ])', start)
+    scores = {}
+    for separator in declared[1] if declared else SEPARATORS:
+        lines = io.StringIO(start, newline=None)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        above = 0
+        for row in islice(reader, tables.HEADER_ROWS):
+            scores[separator, above] = tables.header_score(row, options)
+            above = reader.line_num
+    return max(scores, key=scores.__getitem__, default=(",", 0))
+
+
+def _rows(
+    file: io.TextIOWrapper, name: str, separator: str, above: int
+) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the line on which it begins."""
+    line, number, size = "", above + 1, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal line, size
+        while line := file.readline(MAX_DOCUMENT_BYTES + 1):
+            if (size := size + len(line)) > MAX_DOCUMENT_BYTES:
+                raise SourceError(f"{name}, line {number}: {TOO_LARGE}; is a quote left open?")
+            yield line.replace("\0", "").lstrip("\ufeff\x1a")
+
+    reader = csv.reader(
+        islice(lines(), above, None), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    while True:
+        try:
+            row = next(reader, None)
+        except csv.Error:
+            last = above + reader.line_num
+            if separator != "\t" or last > number or not line:
+                cause = f"has a stray quote on line {last}" if line else "is never closed"
+                raise SourceError(
+                    f"{name}, line {number}: a quoted cell in this row {cause}; "
+                    'end it with a quote, and write quotes within it as ""'
+                ) from None
+            row = line.split("\t")  # Many programs write TSV with no quoting at all.
+        if row is None:
+            return
+        following = above + reader.line_num + 1
+        if following > number + 1 and _looks_like_rows(row, separator):
+            log.warning(
+                "%s, lines %d to %d: read as one row, though each would make a row of its own; "
+                "check the quotes",
+                *(name, number, following - 1),
+            )
+        yield number, row
+        number, size = following, 0
+
+
+def _looks_like_rows(row: list[str], separator: str) -> bool:
+    """Two stray quotes make valid CSV, in which one cell holds all the rows between them."""
+    lines = filter(None, separator.join(row).split("\n"))
+    counts = [line.count(separator) - line.count(separator + " ") for line in lines]
+    return len(counts) > 1 and min(counts) >= len(row) - 1
