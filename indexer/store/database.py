@@ -21,7 +21,11 @@ CONNECT_SECONDS = 15
 
 _SCHEME = re.compile(r"postgres(?:ql)?(?:\+\w+)?://", re.IGNORECASE)
 _OTHER_ADDRESS = re.compile(r"://|\b(?:host|dbname|user|password)\s*=|:.*@")
-_SECRETS = ("password", "sslpassword", "oauth_client_secret")
+_SECRET = re.compile(r"password|secret|scram_\w+_key")
+# With no "/" before its query, libpq takes all up to an "@" in the query for the user.
+_AT_IN_QUERY = re.compile(r"postgresql://[^/@]*\?\w+=[^/@]*@")
+# A server that vanishes is given up after two minutes, not after the system's two hours.
+_KEEPALIVES = {"keepalives_idle": 60, "keepalives_interval": 10, "keepalives_count": 6}
 
 
 class Database:
@@ -50,17 +54,17 @@ class Database:
             raise UsageError(f"{self.name} is not a private server, so indexer leaves it alone")
         return self.server
 
-    def connect(self) -> Connection:
-        """An autocommit connection. A private server is created and started as needed."""
-        url = self.server.start() if self.server else self._url
-        defaults: dict[str, Any] = {"fallback_application_name": "indexer"}
+    def connect(self, *, start: bool = True) -> Connection:
+        """An autocommit connection. With `start`, a private server is created and started."""
+        url = (self.server.start() if start else self.server.url) if self.server else self._url
+        defaults: dict[str, Any] = {"fallback_application_name": "indexer", **_KEEPALIVES}
         if "PGCONNECT_TIMEOUT" not in os.environ:
             defaults["connect_timeout"] = CONNECT_SECONDS
         options: dict[str, Any] = defaults | conninfo_to_dict(url) | {"client_encoding": "UTF8"}
         try:
             return psycopg.connect(autocommit=True, **options)
         except psycopg.Error as error:
-            cause = str(error).partition("\n")[0].rpartition("failed: ")[2]
+            cause = str(error).partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:")
             raise DatabaseError(f"cannot connect to {self.name}: {_one_line(cause)}") from None
 
     @contextmanager
@@ -71,7 +75,7 @@ class Database:
         except psycopg.Error as error:
             cause = _one_line(error.diag.message_primary or str(error).partition("\n")[0])
             if isinstance(error, psycopg.errors.InsufficientPrivilege):
-                cause += "; the role lacks a right (see the manual's page on operation)"
+                cause += "; the role lacks a right (see docs/operation.md)"
             elif error.diag.message_hint:
                 cause += f". {_one_line(error.diag.message_hint)}"
             raise DatabaseError(f"{self.name}: {cause}") from error
@@ -92,11 +96,11 @@ def _without_secrets(url: str) -> str:
     except (psycopg.Error, UnicodeError):
         raise malformed from None
     host, port, database = (parts.get(name, "") for name in ("host", "port", "dbname"))
-    if "@" in host[1:] + database or not re.fullmatch(r"[\d,]*", port):
+    if "@" in host[1:] + database or _AT_IN_QUERY.match(url) or not re.fullmatch(r"[\d,]*", port):
         raise malformed
     authority = f"{quote(parts.pop('user'), safe='')}@" if "user" in parts else ""
     if re.fullmatch(r"[\w.-]+", host):
         authority += parts.pop("host") + (f":{parts.pop('port')}" if port else "")
     path = quote(parts.pop("dbname", ""), safe="")
-    query = urlencode({n: v for n, v in parts.items() if n not in _SECRETS}, quote_via=quote)
+    query = urlencode({n: v for n, v in parts.items() if not _SECRET.search(n)}, quote_via=quote)
     return f"postgresql://{authority}/{path}" + (f"?{query}" if query else "")

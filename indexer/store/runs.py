@@ -33,6 +33,8 @@ log = logging.getLogger("indexer")
 
 def prepare(connection: Connection) -> None:
     connection.execute(_SESSION)
+    if connection.info.server_version >= 170_000:
+        connection.execute("SET transaction_timeout = 0")
     # The server then notices a vanished client in the middle of a statement, and the lock of a
     # killed run is free within the second that the next one waits. Windows servers cannot.
     with suppress(psycopg.errors.InvalidParameterValue):
@@ -61,9 +63,10 @@ def exclusive(database: Database) -> Iterator[Connection]:
 @contextmanager
 def logged(database: Database, connection: Connection) -> Iterator[int]:
     """Add a row to `runs` and yield its id. The run's own transaction marks it finished."""
+    # With its schema, so that a role without rights is told so, and not that there is no table.
     connection.execute(
-        "UPDATE runs SET status = 'failed', error = 'killed, or lost its connection' "
-        "WHERE status = 'running'"
+        f"UPDATE {PRIVATE_SCHEMA}.runs SET status = 'failed', "
+        "error = 'killed, or lost its connection' WHERE status = 'running'"
     )
     [(run_id,)] = connection.execute(
         "INSERT INTO runs (started, status) VALUES (now(), 'running') RETURNING id"
@@ -82,7 +85,8 @@ def _record_failure(database: Database, run_id: int, error: BaseException) -> No
         cause = str(error).encode(errors="backslashreplace").decode().replace("\0", "")
     else:
         cause = "interrupted" if isinstance(error, KeyboardInterrupt) else type(error).__name__
-    with suppress(psycopg.Error, IndexerError), database.connect() as connection:
+    # The cause may be `indexer db stop`, which this must not undo.
+    with suppress(psycopg.Error, IndexerError), database.connect(start=False) as connection:
         connection.execute("SET lock_timeout = '1s'")
         connection.execute(
             f"UPDATE {PRIVATE_SCHEMA}.runs SET status = 'failed', finished = now(), error = %s "

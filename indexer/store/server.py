@@ -19,7 +19,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from indexer.errors import DatabaseError
 from indexer.store import account, binaries
@@ -61,6 +61,15 @@ class PrivateServer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
 
+    @property
+    def url(self) -> str:
+        """Where the server answers while it runs."""
+        # The empty values mask PGHOSTADDR and PGOPTIONS. With requirepeer, a URL that was saved
+        # somewhere never talks to another account's socket in the same place.
+        peer = quote(account.server_account().pw_name, safe="")
+        place = f"host={quote(str(self._sockets), safe='')}&port={PORT}"
+        return f"postgresql://postgres@/postgres?{place}&requirepeer={peer}&hostaddr=&options="
+
     def exists(self) -> bool:
         """Whether a cluster was created here."""
         with self._reporting():
@@ -77,16 +86,7 @@ class PrivateServer:
             with suppress(FileNotFoundError), _opened(self._data / LOG, os.O_WRONLY) as log:
                 if os.fstat(log).st_size > LOG_LIMIT_BYTES:
                     os.ftruncate(log, 0)
-            # The empty values mask PGHOSTADDR and PGOPTIONS. With requirepeer, a URL that was
-            # saved somewhere never talks to another account's socket in the same place.
-            parameters = {
-                "host": self._sockets,
-                "port": PORT,
-                "requirepeer": account.server_account().pw_name,
-                "hostaddr": "",
-                "options": "",
-            }
-            return f"postgresql://postgres@/postgres?{urlencode(parameters, quote_via=quote)}"
+            return self.url
 
     def stop(self) -> bool:
         """Shut the server down, rolling back open transactions. True if it was running."""
@@ -170,9 +170,7 @@ class PrivateServer:
         """Sit out start-up, recovery or shutdown. False if there is no server to wait for."""
         for _ in self._polls("does not accept connections"):
             answer = self._answer()
-            if answer == "ready" or (
-                answer == "nothing" and not (launched and _in_use(self._data))
-            ):
+            if answer == "ready" or not (answer == "wait" or (launched and _in_use(self._data))):
                 break
         return answer == "ready"
 
