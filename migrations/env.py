@@ -3,12 +3,15 @@
 from typing import Any
 
 from alembic import context
-from sqlalchemy import NullPool, create_engine, inspect, text
+from alembic.util import CommandError
+from sqlalchemy import StaticPool, create_engine, inspect, text
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.schema import CreateSchema
 
-from indexer.store import schema
-from indexer.store.database import Database
-from indexer.store.versions import PRIVATE_SCHEMA, PUBLIC_SCHEMA
+from indexer.errors import IndexerError
+from indexer.store import runs, schema
+from indexer.store.database import Connection, Database
+from indexer.store.versions import PRIVATE_SCHEMA, PUBLIC_SCHEMA, check_server
 
 
 def is_ours(name: str | None, kind: str, parents: Any) -> bool:
@@ -20,25 +23,38 @@ def is_migrated(item: Any, name: str | None, kind: str, reflected: bool, other: 
     return kind != "index" or name not in {index.name for index in schema.AFTER_LOAD}
 
 
-def connect() -> Any:
-    given = context.get_x_argument(as_dictionary=True).get("db")
-    connection = (context.config.attributes.get("database") or Database(given)).connect()
-    connection.autocommit = False
-    return connection
+def migrate(locked: Connection) -> None:
+    """One transaction on the connection that holds the write lock. It stays open."""
+    locked.autocommit = False
+    engine = create_engine("postgresql+psycopg://", creator=lambda: locked, poolclass=StaticPool)
+    try:
+        with engine.begin() as connection:
+            connection.execute(text("SET LOCAL search_path = pg_catalog"))
+            # IF NOT EXISTS would need a right on the database even where the schema exists.
+            present = inspect(connection).get_schema_names()
+            for missing in {PUBLIC_SCHEMA, PRIVATE_SCHEMA}.difference(present):
+                connection.execute(CreateSchema(missing))
+            context.configure(
+                connection,
+                target_metadata=schema.metadata,
+                version_table_schema=PRIVATE_SCHEMA,
+                include_schemas=True,
+                include_name=is_ours,
+                include_object=is_migrated,
+            )
+            context.run_migrations()
+    except DBAPIError as error:
+        raise error.orig or error from None
+    locked.autocommit = True
 
 
-engine = create_engine("postgresql+psycopg://", creator=connect, poolclass=NullPool)
-with engine.begin() as connection:
-    connection.execute(text("SET LOCAL search_path = pg_catalog"))
-    # CREATE SCHEMA IF NOT EXISTS needs a right on the database even where the schema exists.
-    for missing in {PUBLIC_SCHEMA, PRIVATE_SCHEMA} - set(inspect(connection).get_schema_names()):
-        connection.execute(CreateSchema(missing))
-    context.configure(
-        connection,
-        target_metadata=schema.metadata,
-        version_table_schema=PRIVATE_SCHEMA,
-        include_schemas=True,
-        include_name=is_ours,
-        include_object=is_migrated,
-    )
-    context.run_migrations()
+if "connection" in context.config.attributes:
+    migrate(context.config.attributes["connection"])
+else:
+    try:
+        database = Database(context.get_x_argument(as_dictionary=True).get("db"))
+        with runs.exclusive(database) as locked:
+            check_server(database, locked)
+            migrate(locked)
+    except IndexerError as error:
+        raise CommandError(str(error)) from None

@@ -27,27 +27,27 @@ def stored_format(database: Database, connection: Connection) -> int:
     return int(version)
 
 
-def upgrade(database: Database, connection: Connection) -> bool:
-    """Create or migrate the schemas in one transaction. False if there was nothing to do."""
-    if stored_format(database, connection) == FORMAT:
-        return False
+def check_server(database: Database, connection: Connection) -> None:
     if connection.info.server_version < MIN_SERVER_VERSION * 10_000:
         raise DatabaseError(f"{database.name}: PostgreSQL {MIN_SERVER_VERSION} or later is needed")
     if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
         raise DatabaseError(f"{database.name} is encoded in {encoding}; use a UTF8 database")
 
+
+def upgrade(database: Database, connection: Connection) -> bool:
+    """Create or migrate the schemas in one transaction. False if there was nothing to do."""
+    if stored_format(database, connection) == FORMAT:
+        return False
+    check_server(database, connection)
+
     # Slow to import, and needed once per release.
     from alembic import command
     from alembic.config import Config
-    from sqlalchemy.exc import DBAPIError
 
     package = Path(__file__).parents[1]
     scripts = package / "migrations"  # In a wheel. In a checkout they lie beside the package.
     scripts = scripts if scripts.is_dir() else package.parent / "migrations"
-    config = Config(attributes={"database": database})
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(scripts).replace("%", "%%"))
-    try:
-        command.upgrade(config, "head")
-    except DBAPIError as error:
-        raise error.orig or error from None
+    command.upgrade(config, "head")
     return True
