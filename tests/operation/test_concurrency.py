@@ -1,0 +1,26 @@
+"""Two commands at once."""
+
+from indexer import Index
+from tests.operation.processes import complaint, ended, stages, stepping, stuck
+from tests.samples import snapshot
+
+
+def test_a_second_run_stops_and_the_first_goes_on(built, days, cli):
+    with stepping(built, days.second) as first, Index(built) as index:
+        assert "edges" in stages(first)
+        line = complaint(cli("run", "--db", built), 5)
+        assert "another run" in line
+        assert index.name in line
+        statuses = index.sql("SELECT status FROM indexer.runs ORDER BY id")
+        assert [run["status"] for run in statuses] == ["finished", "running"]
+        assert ended(first).returncode == 0
+        assert snapshot(index) == days.after
+
+
+def test_commands_share_the_private_server_until_it_is_stopped(own_server, days, cli):
+    with stuck(own_server, days.second) as process:
+        assert cli("similar", "d00001", "--db", own_server).returncode == 0
+        assert "has stopped" in cli("db", "stop", "--db", own_server).stdout
+        assert str(own_server) in complaint(ended(process), 4)
+    assert "was not running" in cli("db", "stop", "--db", own_server).stdout
+    days.assert_recovery(own_server, "connection")
