@@ -4,7 +4,7 @@ from typing import Any
 
 from alembic import context
 from alembic.util import CommandError
-from sqlalchemy import StaticPool, create_engine, inspect, text
+from sqlalchemy import StaticPool, create_engine, inspect
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.schema import CreateSchema
 
@@ -25,11 +25,12 @@ def is_migrated(item: Any, name: str | None, kind: str, reflected: bool, other: 
 
 def migrate(locked: Connection) -> None:
     """One transaction on the connection that holds the write lock. It stays open."""
+    # Before SQLAlchemy looks: it reflects the tables of the default schema without their schema.
+    locked.execute("SET search_path = pg_catalog")
     locked.autocommit = False
     engine = create_engine("postgresql+psycopg://", creator=lambda: locked, poolclass=StaticPool)
     try:
         with engine.begin() as connection:
-            connection.execute(text("SET LOCAL search_path = pg_catalog"))
             # IF NOT EXISTS would need a right on the database even where the schema exists.
             present = inspect(connection).get_schema_names()
             for missing in {PUBLIC_SCHEMA, PRIVATE_SCHEMA}.difference(present):
@@ -46,6 +47,7 @@ def migrate(locked: Connection) -> None:
     except DBAPIError as error:
         raise error.orig or error from None
     locked.autocommit = True
+    runs.prepare(locked)
 
 
 if "connection" in context.config.attributes:

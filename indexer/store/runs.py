@@ -13,9 +13,8 @@ from indexer.store.versions import PRIVATE_SCHEMA
 _LOCK = int.from_bytes(b"indexer")
 
 _SESSION = f"""
-    SET lock_timeout = '1s';
     SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6;
-    SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;
+    SET lock_timeout = 0; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;
     SET search_path = {PRIVATE_SCHEMA}; SET client_min_messages = warning; SET jit = off;
     SET work_mem = '64MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 10;
     SET random_page_cost = 1.1
@@ -49,12 +48,13 @@ def exclusive(database: Database) -> Iterator[Connection]:
         try:
             prepare(connection)
             try:
-                connection.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+                connection.execute(
+                    f"SET LOCAL lock_timeout = '1s'; SELECT pg_advisory_lock({_LOCK})"
+                )
             except psycopg.errors.LockNotAvailable:
                 raise BusyError(
                     f"another run is working on {database.name}; try again when it has finished"
                 ) from None
-            connection.execute("SET lock_timeout = 0")
             yield connection
         finally:
             connection.close()

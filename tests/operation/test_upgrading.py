@@ -26,8 +26,9 @@ def test_db_upgrade(new_database, cli):
 def test_alembic_upgrade_head(new_database):
     url = new_database()
     result = alembic(url, "upgrade", "head")
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stdout + result.stderr
     assert stored_format(url) == FORMAT
+    assert "No new upgrade operations" in alembic(url, "check").stdout
 
 
 def test_a_failed_migration_leaves_nothing_behind(new_database, cli):
