@@ -7,7 +7,7 @@ dictionary. The ids are stored: changing the function changes the storage format
 import numpy as np
 from numba import njit
 
-from indexer.ragged import Array, Lines
+from indexer.ragged import Array, Lines, read_only
 
 # FNV-1a, then one round of MurmurHash3's finaliser so that the low bits can address a table.
 _FNV_BASIS = np.uint64(0xCBF29CE484222325)
@@ -18,9 +18,7 @@ _SHIFT = np.uint64(33)
 
 def hash_spans(data: Array, starts: Array, ends: Array) -> Array:
     hashes = np.empty(len(starts), np.int64)
-    read_only = data.view()
-    read_only.flags.writeable = False  # Numba would compile once more for writable bytes.
-    _hash_spans(read_only, starts, ends, hashes)
+    _hash_spans(read_only(data), starts, ends, hashes)
     return hashes
 
 
@@ -33,6 +31,7 @@ def number(hashes: Array) -> tuple[Array, Array]:
 
     Returns each hash's number, and for each number the position where it first appears.
     """
+    hashes = read_only(hashes)
     numbers = np.empty(len(hashes), np.int32)
     firsts = np.empty(len(hashes), np.int64)
     distinct = np.empty(len(hashes), np.int64)

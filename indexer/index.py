@@ -2,21 +2,23 @@
 
 import os
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, Self, overload
+from typing import Any, Literal, Self, Unpack, overload
 
 import psycopg
 
+from indexer import arguments
+from indexer.arguments import Location, RunArguments, SourceArguments, text
 from indexer.errors import DatabaseError, UsageError
-from indexer.languages import language_code
 from indexer.request import DETECT, Progress, Removal, Request, Summary
 from indexer.settings import STAGES, Settings
 from indexer.store import runs, versions
 from indexer.store.database import Connection, Database
 
 Row = dict[str, Any]
-Location = str | os.PathLike[str]
 
 
 class Index:
@@ -54,7 +56,7 @@ class Index:
     @overload
     def run(self, *sources: Location, dry_run: Literal[False] = ..., **options: Any) -> Summary: ...
 
-    def run(
+    def run(  # type: ignore[misc]
         self,
         *sources: Location,
         collection: str | None = None,
@@ -65,47 +67,42 @@ class Index:
         until: str = STAGES[-1],
         dry_run: bool = False,
         preset: str | None = None,
+        stop_terms: Iterable[str] = (),
+        unstop_terms: Iterable[str] = (),
         threads: int | None = None,
         shard_size: int = Request.shard_size,
         progress: Progress | None = None,
-        **settings: float | None,
+        **given: Unpack[RunArguments],
     ) -> Summary | list[Row]:
         """Sync the sources, or with none all collections, and bring every stage up to date.
 
         A dry run returns the collection, key and action of each document that would change.
         """
-        from indexer import sources as readers
-
-        Settings().changed(preset, **settings)
         if until not in STAGES:
             raise UsageError(f"unknown stage {until!r}; choose from {', '.join(STAGES)}")
         if shard_size < 1 or (threads is not None and threads < 1):
             raise UsageError("threads and shard_size must be 1 or more")
-        if "" in (collection, *sources):
-            raise UsageError("a source or the collection's name is empty")
-        try:
-            language = language_code(language) if language and language != DETECT else language
-        except ValueError as error:
-            raise UsageError(str(error)) from None
-        # Links are not resolved: one that is pointed elsewhere stays the collection's source.
-        paths = tuple(Path(_text(os.path.abspath(source))) for source in sources)  # noqa: PTH100
-        for path in () if allow_removal and self._database.exists() else paths:
-            readers.check(path)
-        if not paths:
-            self._require_index(or_older=True)
-        request = Request(
-            sources=paths,
-            collection=collection and _text(collection),
-            language=language,
+        if collection == "" or (given.get("query") and not collection):
+            raise UsageError("name the collection with --collection NAME")
+        settings: Row = {n: v for n, v in given.items() if n not in SourceArguments.__annotations__}
+        request = replace(
+            self._reading(sources, given),
+            collection=collection and text(collection),
+            language=language if language in (None, DETECT) else arguments.language(str(language)),
             append=append,
             allow_removal=allow_removal,
             rebuild=rebuild,
             until=until,
             preset=preset,
             settings=settings,
+            stop_terms=arguments.texts(stop_terms),
+            unstop_terms=arguments.texts(unstop_terms),
             threads=threads,
             shard_size=shard_size,
         )
+        request.applied_to(Settings())  # Raises for a bad setting.
+        if not sources and not given.get("query"):
+            self._require_index(or_older=True)
 
         from indexer import transaction  # Brings in Numba, which queries do without.
 
@@ -127,8 +124,9 @@ class Index:
 
         from indexer import transaction
 
-        removal = Removal(tuple(_text(str(key)) for key in keys), collection and _text(collection))
-        return transaction.run(self._database, Request(removal=removal), progress)
+        removal = Removal(tuple(text(str(key)) for key in keys), collection and text(collection))
+        request = Request(self._database.location, removal=removal)
+        return transaction.run(self._database, request, progress)
 
     def similar(self, key: str | int, k: int = 10, collection: str | None = None) -> list[Row]:
         """The rows of `indexer.similar_documents`. An unknown key is an error."""
@@ -136,9 +134,9 @@ class Index:
             raise UsageError("k must be 1 or more")
         self._require_index()
         query = "SELECT * FROM indexer.similar_documents(%s::text, %s::integer, %s::text)"
-        key = _text(str(key))
+        key = text(str(key))
         try:
-            rows = self.sql(query, [key, min(k, 2**31 - 1), collection and _text(collection)])
+            rows = self.sql(query, [key, min(k, 2**31 - 1), collection and text(collection)])
         except DatabaseError as error:
             if isinstance(error.__cause__, psycopg.errors.CardinalityViolation):
                 raise UsageError(str(error.__cause__.diag.message_primary)) from None
@@ -170,7 +168,7 @@ class Index:
         A column name that is repeated gets a number: `key`, `key_2`.
         """
         with self._database.reporting():
-            cursor = self._connect().execute(_text(query), parameters)
+            cursor = self._connect().execute(text(query), parameters)
             while cursor.nextset():
                 pass
             names: list[str] = []
@@ -180,6 +178,53 @@ class Index:
                     name = f"{column.name}_{(count := count + 1)}"
                 names.append(name)
             return [dict(zip(names, row, strict=True)) for row in cursor] if names else []
+
+    def lexicon_list(self) -> list[Row]:
+        """Each language with the source of its lexicon, its stemmer, and the forms loaded."""
+        from indexer import lexicons
+
+        return lexicons.overview(self._loaded_lexicons())
+
+    def lexicon_lookup(self, word: str, language: str | None = None) -> list[Row]:
+        """A word's term, frequency and other forms, in one language or in all loaded ones."""
+        from indexer import lexicons
+
+        loaded = [row["language"] for row in self._loaded_lexicons()]
+        if not (chosen := [arguments.language(language)] if language else loaded):
+            raise UsageError("no lexicon is loaded yet; name one with --language")
+        found = (lexicons.look_up(self.sql, text(word), code, code in loaded) for code in chosen)
+        return list(chain.from_iterable(found))
+
+    def lexicon_import(
+        self, path: Location, language: str, base_forms: Location | None = None
+    ) -> Row:
+        """Replace a language's lexicon by a word list. The next run analyses the texts again."""
+        from indexer import lexicons
+
+        code, table = arguments.language(language), Path(base_forms) if base_forms else None
+        return lexicons.import_list(self._database, code, Path(text(os.fspath(path))), table)
+
+    def lexicon_build(
+        self,
+        *sources: Location,
+        language: str,
+        base_forms: Location | None = None,
+        **given: Unpack[SourceArguments],
+    ) -> Row:
+        """Replace a language's lexicon by the word counts of any sources, which are not indexed."""
+        from indexer import lexicons
+
+        if not sources and not given.get("query"):
+            raise UsageError("name the sources to count, or a --query")
+        code, table = arguments.language(language), Path(base_forms) if base_forms else None
+        return lexicons.build(self._database, code, self._reading(sources, given), table)
+
+    def lexicon_reset(self, language: str) -> None:
+        """Go back to the built-in lexicon."""
+        from indexer import lexicons
+
+        self._require_index(or_older=True)
+        lexicons.reset(self._database, arguments.language(language))
 
     def db_url(self) -> str:
         """A URL that psql accepts, without any password. A private server is started."""
@@ -198,6 +243,25 @@ class Index:
         """Create the schemas or migrate them to this release. False if they were up to date."""
         with runs.exclusive(self._database) as connection:
             return versions.upgrade(self._database, connection)
+
+    def _reading(self, sources: Sequence[Location], given: Mapping[str, Any]) -> Request:
+        from indexer.sources import check
+        from indexer.sources.options import Options
+
+        options = arguments.source_options(given)
+        paths = arguments.sources(sources, options)
+        # Before a private server is made for nothing. Otherwise the run checks, and logs a failure.
+        for path in () if self._database.exists() else paths:
+            check(path, Options(**options))
+        source_db = given.get("source_db")
+        return Request(self._database.location, source_db, paths, options)
+
+    def _loaded_lexicons(self) -> list[Row]:
+        try:
+            self._require_index()
+        except UsageError:
+            return []
+        return self.sql("SELECT * FROM indexer.lexicons ORDER BY language")
 
     def _connect(self) -> Connection:
         if self._connection is None or self._connection.closed:
@@ -242,10 +306,3 @@ class Index:
         advice = "did you mean " + " or ".join(repr(row["key"]) for row in alike) + "?"
         advice = advice if alike else "list the keys with: indexer documents"
         raise UsageError(f"there is no document with the key {key!r}; {advice}")
-
-
-def _text(argument: str) -> str:
-    """Refuse what PostgreSQL cannot take as text, such as a path in another encoding."""
-    if "\0" in argument or argument.encode(errors="ignore").decode() != argument:
-        raise UsageError(f"{argument[:200]!r} is not valid UTF-8 text")
-    return argument

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -21,18 +22,25 @@ def owners(offsets: Array) -> Array:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
-def spans(starts: Array, ends: Array) -> tuple[Array, Array]:
-    """Lay spans end to end: their new offsets, and the old position of each value."""
-    lengths = ends - starts
-    offsets = offsets_of(lengths)
-    positions = np.repeat(starts - offsets[:-1], lengths)
-    positions += np.arange(offsets[-1])
-    return offsets, positions
+def read_only(values: Array) -> Array:
+    """Numba compiles a kernel once for writable arrays and again for others. This spares one."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
 
 
-def take_rows(offsets: Array, rows: Array) -> tuple[Array, Array]:
-    """The offsets and value positions of the given rows, in the given order."""
-    return spans(offsets[rows], offsets[rows + 1])
+def copy_spans(values: Array, starts: Array, lengths: Array, out: Array, targets: Array) -> None:
+    """Copy each span of `values` to its target position in `out`, which has the same type."""
+    size, source = values.itemsize, read_only(np.ascontiguousarray(values).view(np.uint8))
+    _copy_bytes(source, starts * size, lengths * size, out.view(np.uint8), targets * size)
+
+
+def gather(values: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+    """Lay spans of `values` end to end. Returns their offsets and the new values."""
+    offsets = offsets_of(ends - starts)
+    out = np.empty(offsets[-1], values.dtype)
+    copy_spans(values, starts, ends - starts, out, offsets[:-1])
+    return offsets, out
 
 
 def keep_values(offsets: Array, keep: Array) -> tuple[Array, Array]:
@@ -63,12 +71,16 @@ class Ragged:
         return len(self.offsets) - 1
 
     def take(self, rows: Array) -> Self:
-        offsets, positions = take_rows(self.offsets, rows)
-        return type(self)(offsets, self.values[positions])
+        return type(self)(*gather(self.values, self.offsets[rows], self.offsets[rows + 1]))
 
     def slice(self, start: int, end: int) -> Self:
         offsets = self.offsets[start : end + 1]
         return type(self)(offsets - offsets[0], self.values[offsets[0] : offsets[-1]])
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], dtype: Any = np.uint8) -> Self:
+        lengths = joined([np.diff(part.offsets) for part in parts], np.int64)
+        return cls(offsets_of(lengths), joined([part.values for part in parts], dtype))
 
 
 class Lines(Ragged):
@@ -83,13 +95,16 @@ class Lines(Ragged):
     def of(cls, strings: Sequence[str]) -> Self:
         return cls.parse("\n".join(strings) + "\n" if strings else "")
 
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        lengths = joined([np.diff(part.offsets) for part in parts], np.int64)
-        return cls(offsets_of(lengths), joined([part.values for part in parts], np.uint8))
-
     def text(self) -> str:
         return self.values.tobytes().decode()
 
     def tolist(self) -> list[str]:
         return self.text().split("\n")[:-1]
+
+
+@njit(cache=True, nogil=True)
+def _copy_bytes(values: Array, starts: Array, lengths: Array, out: Array, targets: Array) -> None:
+    for span in range(len(starts)):
+        source, target = np.uint64(starts[span]), np.uint64(targets[span])
+        for step in range(np.uint64(lengths[span])):
+            out[target + step] = values[source + step]

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
-from indexer.settings import STAGES
+from indexer.settings import STAGES, Settings
 
 DETECT = "auto"
+STDIN = "-"
 
 # Called with a stage, how much of it is done, and how much there is in all, if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -24,7 +26,10 @@ class Removal:
 class Request:
     """None leaves an option as the collection, or the index, remembers it."""
 
+    db: str = field(repr=False)  # As it was given, so perhaps with a password, like `source_db`.
+    source_db: str | None = field(default=None, repr=False)
     sources: tuple[Path, ...] = ()
+    options: Mapping[str, Any] = field(default_factory=dict)  # Fields of `sources.Options`.
     collection: str | None = None
     language: str | None = None
     append: bool | None = None
@@ -34,8 +39,14 @@ class Request:
     until: str = STAGES[-1]
     preset: str | None = None
     settings: Mapping[str, float | None] = field(default_factory=dict)
+    stop_terms: tuple[str, ...] = ()
+    unstop_terms: tuple[str, ...] = ()
     threads: int | None = None
     shard_size: int = 2048
+
+    def applied_to(self, stored: Settings) -> Settings:
+        settings = stored.changed(self.preset, **self.settings)
+        return settings.stopping(self.stop_terms, self.unstop_terms)
 
 
 @dataclass(frozen=True)

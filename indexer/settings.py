@@ -1,5 +1,7 @@
 """The method's thresholds, the stages, and which stage depends on which threshold."""
 
+import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -16,6 +18,9 @@ class Settings:
     min_count: int = 3
     min_sim2: int = 4
     ceiling: int = 1000  # 0: every term is productive
+    boilerplate: int = 10  # A passage in this many documents is ignored. 0: none is.
+    duplicates: bool = True  # Whether equal texts are grouped.
+    stop_terms: tuple[str, ...] = ()
     neighbours: int = 20
     min_link_score: float = 0.1
 
@@ -23,7 +28,9 @@ class Settings:
         """These settings, or the preset's, with the values that are not None put in."""
         if preset is not None and preset not in PRESETS:
             raise UsageError(f"unknown preset {preset!r}; choose {' or '.join(PRESETS)}")
-        given: dict[str, Any] = asdict(PRESETS[preset]) if preset else {}
+        given: dict[str, Any] = {}
+        if preset:
+            given = asdict(PRESETS[preset]) | {"stop_terms": self.stop_terms}
         for name, value in values.items():
             if name not in _RANGES:
                 raise UsageError(f"unknown setting {name!r}; choose from {', '.join(_RANGES)}")
@@ -31,31 +38,40 @@ class Settings:
                 continue
             low, high = _RANGES[name]
             kind = type(low)
-            if not isinstance(value, int | kind) or not low <= value <= high:
-                number = "whole number" if kind is int else "number"
+            if not isinstance(value, (int, kind)) or not low <= value <= high:
+                number = "number" if kind is float else "whole number"
                 raise UsageError(f"{name} must be a {number} from {low} to {high}, not {value}")
-            given[name] = value
+            if name == "boilerplate" and value == 1:
+                raise UsageError("boilerplate must be 0 (off), or 2 or more")
+            given[name] = kind(value)
         return replace(self, **given)
 
-    def basis(self, stage: str) -> dict[str, Any]:
+    def stopping(self, added: Iterable[str], dropped: Iterable[str]) -> Self:
+        words = {*self.stop_terms, *map(str.lower, added)} - {*map(str.lower, dropped)}
+        return replace(self, stop_terms=tuple(sorted(words)))
+
+    def basis(self, stage: str) -> str:
         """The settings that the stage's rows depend on. When they change, it is done again."""
-        return {name: getattr(self, name) for name in _DEPENDS_ON[stage]}
+        return json.dumps({name: getattr(self, name) for name in _ANALYSIS + _DEPENDS_ON[stage]})
 
 
-PRESETS = {"default": Settings(), "paper": Settings(ceiling=0)}
+PRESETS = {"default": Settings(), "paper": Settings(ceiling=0, boilerplate=0, duplicates=False)}
 
 _RANGES: dict[str, tuple[float, float]] = {
     "min_class": (1, 40),
     "min_count": (1, 10**9),
     "min_sim2": (1, 10**6),
     "ceiling": (0, 10**9),
+    "boilerplate": (0, 10**9),
+    "duplicates": (False, True),
     "neighbours": (1, 200),
     "min_link_score": (0.0, 1.0),
 }
 
-_DEPENDS_ON = {
-    "descriptors": ("min_class", "min_count", "ceiling"),
-    "edges": ("min_class", "min_count", "ceiling", "min_sim2"),
+_ANALYSIS = ("min_class", "min_count", "boilerplate", "duplicates", "stop_terms")
+_DEPENDS_ON: dict[str, tuple[str, ...]] = {
+    "descriptors": (),
+    "edges": ("ceiling", "min_sim2"),
     "neighbours": ("neighbours",),
     "clusters": ("neighbours",),
     "links": ("neighbours", "min_link_score"),

@@ -15,13 +15,14 @@ from indexer.request import Progress, Request, Summary
 from indexer.stages import collections
 from indexer.stages.clock import Clock
 from indexer.stages.differences import Comparison
-from indexer.store import runs, state, versions
+from indexer.store import lexicons, runs, state, versions
 from indexer.store.database import Database
 from indexer.store.writer import Writer
-from indexer.text.lexicon import built_in_version
 from indexer.workers import Workers
 
 _COUNTED = ("documents", "postings", "edges", "clusters", "links")
+_COUNTS = """SELECT (SELECT count(*) FROM problems),
+                    (SELECT count(*) FROM copies JOIN links ON source_id = leader_id)"""
 
 # The writer's thread needs the interpreter briefly for every buffer it sends. At Python's default
 # of 5 ms it would mostly wait for the thread that parses.
@@ -42,16 +43,16 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
             change, after = run_stages(writer, request, state.load(writer), clock)
             with clock.stage("storing"):
                 writer.index("documents", "fingerprints", "forms", "terms")
-                [(problems,)] = writer.fetch("SELECT count(*) FROM problems")
+                [(problems, copied_links)] = writer.fetch(_COUNTS)
             totals = {name: after.totals.get(name, 0) + writer.growth[name] for name in _COUNTED}
             state.save(writer, replace(after, totals=totals))
             counts = {action: change.actions[action] for action in ("added", "changed", "removed")}
-            counts |= totals | {"problems": problems}
+            counts |= totals | {"problems": problems, "links": totals["links"] + copied_links}
             writer.execute(
                 """UPDATE runs SET status = 'finished', finished = clock_timestamp(),
                    counts = %s, settings = %s, seconds = %s WHERE id = %s""",
                 Jsonb(counts),
-                Jsonb(asdict(after.settings) | {"lexicon": built_in_version()}),
+                Jsonb(asdict(after.settings) | {"lexicon": lexicons.versions(writer)}),
                 Jsonb(clock.seconds),
                 run_id,
             )
@@ -75,12 +76,12 @@ def dry_run(database: Database, request: Request) -> list[dict[str, str]]:
             comparison = Comparison(writer, collection, request)
             actions = [
                 (document.key, action)
-                for batch in comparison.batches()
+                for batch in (comparison.batches() if comparison.is_needed else ())
                 for difference in batch
                 if (action := difference.action) != "unchanged"
                 if (document := difference.new or difference.old)
             ]
-            actions += [(problem.key, "unreadable") for problem in comparison.problems]
+            actions += [(key, "problem") for key in comparison.problems]
             rows += [
                 {"collection": collection.name, "key": key, "action": action}
                 for key, action in sorted(actions)

@@ -56,8 +56,8 @@ def print_summary(summary: Summary, form: Format) -> None:
     )
     print(f"The index holds {', '.join(_count(*total) for total in totals.items())}.")
     if summary.problems:
-        files = _count("files", summary.problems)
-        print(f"{files} cannot be read ({summary.new_problems:,} new); see indexer.problems.")
+        problems = f"{_count('problems', summary.problems)} ({summary.new_problems:,} new)"
+        print(f'{problems}; to list them: indexer sql "TABLE indexer.problems"')
     return print(f"Database: {printable(summary.database)}")
 
 

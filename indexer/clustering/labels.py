@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.hashing import number
-from indexer.ragged import Array, take_rows
+from indexer.ragged import Array, gather
 from indexer.similarity.weights import Weighted
 
 LABEL_TERMS = 3
 # More than a label needs, since some are numbers or single letters.
 KEY_TERMS = 12
-SAMPLED_MEMBERS = 300
+SAMPLED_MEMBERS = 150
 
 
 def key_terms(
@@ -21,8 +21,11 @@ def key_terms(
     members = np.flatnonzero(membership >= 0)
     members = members[np.lexsort((tie_breakers[members], membership[members]))]
     sample = members[_places(membership[members]) < SAMPLED_MEMBERS]
-    offsets, positions = take_rows(weighted.offsets, sample)
-    terms = weighted.terms[positions]
+    spans = weighted.offsets[sample], weighted.offsets[sample + 1]
+    (offsets, terms), (_, weights) = (
+        gather(weighted.terms, *spans),
+        gather(weighted.weights, *spans),
+    )
     clusters = np.repeat(membership[sample], np.diff(offsets))
 
     pairs, firsts = number(term_ids[terms] + clusters)
@@ -30,7 +33,7 @@ def key_terms(
     sizes = np.bincount(membership[members])[clusters]
     inside = holders * sizes / np.minimum(sizes, SAMPLED_MEMBERS)
     precision = np.minimum(inside / frequencies[terms], 1)
-    scores = np.bincount(pairs, weighted.weights[positions]) * np.sqrt(precision)
+    scores = np.bincount(pairs, weights) * np.sqrt(precision)
 
     best = np.flatnonzero(holders > 1)
     best = best[np.lexsort((term_ids[terms[best]], -scores[best], clusters[best]))]

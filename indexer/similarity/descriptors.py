@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from indexer.ragged import Array, keep_values
+from indexer.ragged import Array, Ragged, keep_values
 from indexer.settings import Settings
 from indexer.similarity.tally import tally
-from indexer.similarity.vectors import DESCRIBES, Vectors
+from indexer.similarity.vectors import DESCRIBES, IN_TEMPLATE, Vectors
 from indexer.text.lexicon import Terms
 
 # Neighbours also use terms that are too common to be descriptors, down to this class.
@@ -14,20 +14,20 @@ TITLE_WEIGHT = 3
 MAX_COUNT = 255
 
 
-def describe(offsets: Array, words: Array, terms: Terms, settings: Settings) -> Vectors:
+def describe(text: Ragged, terms: Terms, stopped: Array, settings: Settings) -> Vectors:
     """The vectors of some documents.
 
-    `words` is their running text as positions in `terms`. Rows `2i` and `2i + 1` of `offsets` are
-    the title and the body of document `i`.
+    `text` holds positions in `terms`; its rows `2i` and `2i + 1` are the title and the body of
+    document `i`. The terms marked in `stopped` count only towards a document's length.
     """
-    counted = tally(offsets[::2], words, head_ends=offsets[1::2])
+    offsets = text.offsets
+    counted = tally(offsets[::2], text.values, head_ends=offsets[1::2])
     lengths = np.repeat(np.diff(offsets[::2]), np.diff(counted.offsets))
     expected = lengths * terms.probabilities[counted.numbers]
     classes = np.frexp(counted.counts / expected)[1] - 1  # floor(log2(x)), exactly
 
-    kept_offsets, kept = keep_values(
-        counted.offsets, classes >= min(MIN_VECTOR_CLASS, settings.min_class)
-    )
+    is_kept = (classes >= min(MIN_VECTOR_CLASS, settings.min_class)) & ~stopped[counted.numbers]
+    kept_offsets, kept = keep_values(counted.offsets, is_kept)
     classes, numbers = classes[kept], counted.numbers[kept]
     describes = (classes >= settings.min_class) & (terms.sightings[numbers] >= settings.min_count)
     counts = counted.counts[kept] + (TITLE_WEIGHT - 1) * counted.head_counts[kept]
@@ -40,7 +40,7 @@ def describe(offsets: Array, words: Array, terms: Terms, settings: Settings) -> 
 
 
 def descriptors_of(vectors: Vectors) -> Vectors:
-    return vectors.at(*keep_values(vectors.offsets, vectors.marks >= DESCRIBES))
+    return vectors.where(vectors.marks & (DESCRIBES | IN_TEMPLATE) == DESCRIBES)
 
 
 def productive_terms(descriptors: Vectors, term_count: int, ceiling: int) -> Array:

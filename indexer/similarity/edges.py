@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numba import njit
 
-from indexer.ragged import Array, keep_values, offsets_of, owners
+from indexer.ragged import Array, offsets_of, owners
 from indexer.similarity.vectors import Vectors
 from indexer.workers import Workers
 
@@ -67,12 +67,12 @@ def crossed_edges(
 
 def _invert(descriptors: Vectors, productive: Array) -> _Postings:
     proposes = productive[descriptors.terms]
-    rare = descriptors.at(*keep_values(descriptors.offsets, proposes))
+    rare = descriptors.where(proposes)
     packed = rare.terms.astype(np.int64) << _DOCUMENT_BITS | owners(rare.offsets)
     packed = np.sort(packed << _CLASS_BITS | rare.classes)
     return _Postings(
         rare,
-        descriptors.at(*keep_values(descriptors.offsets, ~proposes)),
+        descriptors.where(~proposes),
         offsets_of(np.bincount(rare.terms, minlength=len(productive))),
         (packed >> _CLASS_BITS & (1 << _DOCUMENT_BITS) - 1).astype(np.uint32),
         packed.astype(np.uint8),

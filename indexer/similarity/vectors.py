@@ -6,10 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from indexer.ragged import Array, joined, offsets_of, take_rows
+from indexer.ragged import Array, gather, joined, keep_values, offsets_of
 
-# Set in `marks` where the term is a descriptor. The bits below hold the relevance class.
+# The bits of a mark: the term is a descriptor; it is part of a template and so counts for
+# nothing; and below those, its relevance class.
 DESCRIBES = 0x80
+IN_TEMPLATE = 0x40
+CLASS_MASK = 0x3F
 
 
 @dataclass(frozen=True)
@@ -29,15 +32,18 @@ class Vectors:
 
     @property
     def classes(self) -> Array:
-        return self.marks & (DESCRIBES - 1)
+        return self.marks & CLASS_MASK
 
     def take(self, rows: Array) -> Self:
-        return self.at(*take_rows(self.offsets, rows))
+        starts, ends = self.offsets[rows], self.offsets[rows + 1]
+        offsets, terms = gather(self.terms, starts, ends)
+        counts, marks = (gather(values, starts, ends)[1] for values in (self.counts, self.marks))
+        return type(self)(offsets, terms, counts, marks)
 
-    def at(self, offsets: Array, positions: Array) -> Self:
-        return type(self)(
-            offsets, self.terms[positions], self.counts[positions], self.marks[positions]
-        )
+    def where(self, keep: Array) -> Self:
+        """The same rows, with only the marked entries."""
+        offsets, kept = keep_values(self.offsets, keep)
+        return type(self)(offsets, self.terms[kept], self.counts[kept], self.marks[kept])
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:

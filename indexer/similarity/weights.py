@@ -3,10 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numba import njit
 
-from indexer.ragged import Array, keep_values, row_sums
+from indexer.ragged import Array
 from indexer.similarity.descriptors import MAX_COUNT, MIN_VECTOR_CLASS
-from indexer.similarity.vectors import DESCRIBES, Vectors
+from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
+
+_BY_COUNT = (1 + np.log(np.arange(MAX_COUNT + 1).clip(1))).astype(np.float32)
+_CLASSES = np.arange(256) & CLASS_MASK
+_RANKED = (_CLASSES >= MIN_VECTOR_CLASS) & (np.arange(256) & IN_TEMPLATE == 0)
+_BY_MARK = np.sqrt(_CLASSES * _RANKED).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,9 @@ class Weighted:
 
 def document_frequencies(vectors: Vectors, term_count: int) -> Array:
     """Per term number: in how many documents it takes part in the ranking."""
-    ranked = vectors.classes >= MIN_VECTOR_CLASS
-    return np.bincount(vectors.terms if ranked.all() else vectors.terms[ranked], None, term_count)
+    frequencies = np.zeros(term_count, np.int32)
+    _count(vectors.terms, vectors.marks, _BY_MARK, frequencies)
+    return frequencies
 
 
 def idf(frequencies: Array, documents: int) -> Array:
@@ -35,13 +42,43 @@ def idf(frequencies: Array, documents: int) -> Array:
 
 def weigh(vectors: Vectors, frequencies: Array, idfs: Array) -> Weighted:
     """`frequencies` are today's, while `idfs` may date from the last refresh."""
-    by_count = 1 + np.log(np.arange(MAX_COUNT + 1).clip(1), dtype=np.float32)
-    classes = np.arange(2 * DESCRIBES) % DESCRIBES
-    by_mark = np.sqrt(classes * (classes >= MIN_VECTOR_CLASS), dtype=np.float32)
-    weights = np.sqrt(idfs)[vectors.terms]
-    weights *= by_count[vectors.counts]
-    weights *= by_mark[vectors.marks]
-    norms = np.sqrt(row_sums(vectors.offsets, weights * weights)).astype(np.float32)
-    offsets, kept = keep_values(vectors.offsets, (frequencies > 1)[vectors.terms] & (weights > 0))
-    unit = weights[kept] / np.repeat(norms, np.diff(offsets))
-    return Weighted(offsets, vectors.terms[kept].view(np.uint32), unit, len(frequencies))
+    # The sign says that no other document has the term.
+    by_term = np.sqrt(idfs) * np.where(frequencies > 1, np.float32(1), np.float32(-1))
+    offsets = np.zeros(len(vectors) + 1, np.int64)
+    terms, weights = (
+        np.empty(len(vectors.terms), np.uint32),
+        np.empty(len(vectors.terms), np.float32),
+    )
+    entries = vectors.offsets, vectors.terms, vectors.counts, vectors.marks
+    _weigh(entries, (by_term, _BY_COUNT, _BY_MARK), offsets, terms, weights)
+    return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], len(frequencies))
+
+
+@njit(cache=True, nogil=True)
+def _count(terms: Array, marks: Array, by_mark: Array, frequencies: Array) -> None:
+    for entry in range(len(terms)):
+        frequencies[terms[entry]] += by_mark[marks[entry]] > 0
+
+
+@njit(cache=True, nogil=True)
+def _weigh(
+    entries: tuple[Array, Array, Array, Array],
+    factors: tuple[Array, Array, Array],
+    kept_offsets: Array,
+    kept_terms: Array,
+    weights: Array,
+) -> None:
+    offsets, terms, counts, marks = entries
+    by_term, by_count, by_mark = factors
+    kept = 0
+    for row in range(len(offsets) - 1):
+        squares = 0.0
+        for entry in range(offsets[row], offsets[row + 1]):
+            weight = by_term[terms[entry]] * by_count[counts[entry]] * by_mark[marks[entry]]
+            squares += weight * weight
+            kept_terms[kept], weights[kept] = terms[entry], weight
+            kept += weight > 0
+        norm = np.float32(np.sqrt(squares))
+        for entry in range(kept_offsets[row], kept):
+            weights[entry] /= norm
+        kept_offsets[row + 1] = kept

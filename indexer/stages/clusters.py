@@ -5,7 +5,7 @@ import numpy as np
 from indexer.clustering.communities import communities, inherit_ids
 from indexer.clustering.labels import key_terms, label
 from indexer.ragged import Array, Lines
-from indexer.stages.descriptors import Archive
+from indexer.stages.archive import Archive
 from indexer.stages.neighbours import Ranking
 from indexer.store.writer import Writer
 
@@ -37,9 +37,7 @@ def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, red
 
 def forget(writer: Writer, ids: Array) -> None:
     writer.delete_ids("cluster_members", ids)
-    members = "(SELECT count(*) FROM cluster_members WHERE cluster_id = clusters.id)"
-    writer.delete("clusters", f"{members} = 0")
-    writer.execute(f"UPDATE clusters SET size = {members} WHERE size <> {members}")
+    writer.delete("clusters", "NOT EXISTS (SELECT FROM cluster_members WHERE cluster_id = id)")
 
 
 def _store_clusters(writer: Writer, archive: Archive, ranking: Ranking, membership: Array) -> None:
@@ -48,9 +46,6 @@ def _store_clusters(writer: Writer, archive: Archive, ranking: Ranking, membersh
     )
     query = "SELECT term_id, spelling FROM commonest_spellings WHERE term_id = ANY(%s::bigint[])"
     spellings = dict(writer.fetch(query, [term for best in terms.values() for term in best]))
-    ids, sizes = np.unique(membership[membership >= 0], return_counts=True)
+    ids = np.unique(membership[membership >= 0])
     labels = [label([spellings[term] for term in terms[cluster]]) for cluster in ids.tolist()]
-    writer.replace(
-        "clusters",
-        {"id": ids, "size": sizes.astype(np.int32), "label": Lines.of(labels), "method": METHOD},
-    )
+    writer.replace("clusters", {"id": ids, "label": Lines.of(labels), "method": METHOD})

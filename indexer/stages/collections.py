@@ -1,37 +1,46 @@
 """Which collections a run syncs, from which sources and with which options."""
 
+import logging
 import os
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+
+import msgspec
+from psycopg.types.json import Jsonb
 
 from indexer import sources
 from indexer.errors import UsageError
-from indexer.request import DETECT, Request
+from indexer.request import DETECT, STDIN, Request
+from indexer.sources.options import Options
 from indexer.store.writer import Writer
+
+log = logging.getLogger("indexer")
 
 
 @dataclass(frozen=True)
 class Collection:
     id: int
     name: str
-    sources: list[str]
+    sources: list[str]  # Empty where `options` holds a query.
     language: str | None = None
+    main_language: str | None = None  # What detection leans on. Once found it stays.
     append: bool = False
     digest: str | None = None  # Of the sources and options as they were last synced.
+    options: Options = field(default_factory=Options)
 
 
 def stored(writer: Writer) -> list[Collection]:
-    query = "SELECT id, name, sources, language, append, digest FROM collections ORDER BY name"
-    return [Collection(*row) for row in writer.fetch(query)]
+    rows = writer.fetch("SELECT to_jsonb(c) FROM collections c ORDER BY name")
+    return [msgspec.convert(row, Collection) for (row,) in rows]
 
 
 def save(writer: Writer, collection: Collection) -> None:
+    row = asdict(collection)
+    row["options"] = {name: value for name, value in row["options"].items() if value}
+    wanted = "jsonb_populate_record(NULL::collections, %s)"
+    writer.delete("collections", f"id = %s AND collections <> {wanted}", collection.id, Jsonb(row))
     writer.execute(
-        """INSERT INTO collections AS old VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT (id) DO UPDATE
-           SET (sources, language, append, digest) =
-               (excluded.sources, excluded.language, excluded.append, excluded.digest)
-           WHERE old IS DISTINCT FROM excluded""",
-        *astuple(collection),
+        f"INSERT INTO collections SELECT * FROM {wanted} ON CONFLICT DO NOTHING", Jsonb(row)
     )
 
 
@@ -43,18 +52,32 @@ def named(known: list[Collection], name: str) -> Collection:
 
 
 def to_sync(known: list[Collection], request: Request) -> list[Collection]:
-    if request.sources:
+    if request.sources or request.options.get("query"):
         chosen = _for_sources(known, request)
-    elif request.collection:
-        chosen = [named(known, request.collection)]
-    elif not (chosen := known):
+    elif not known:
         raise UsageError("the index has no collection yet; name a source: indexer run SOURCE")
-    if request.language:
-        language = None if request.language == DETECT else request.language
-        chosen = [replace(collection, language=language) for collection in chosen]
-    if request.append is not None:
-        chosen = [replace(collection, append=request.append) for collection in chosen]
-    return chosen
+    else:
+        chosen = [named(known, request.collection)] if request.collection else known
+        for piped in (collection for collection in chosen if STDIN in collection.sources):
+            log.info("the collection %s was read from stdin and stays as it is", piped.name)
+        chosen = [collection for collection in chosen if STDIN not in collection.sources]
+    return [_with_options(collection, request) for collection in chosen]
+
+
+def _with_options(collection: Collection, request: Request) -> Collection:
+    options = collection.options
+    if request.sources:
+        options = replace(options, query=None, source_db=None, changed_column=None)
+    options = replace(options, **request.options)
+    if not options.query and (options.source_db or options.changed_column):
+        raise UsageError(f"{collection.name}: --source-db and --changed-column go with --query")
+    language = request.language or collection.language
+    return replace(
+        collection,
+        options=options,
+        language=None if language == DETECT else language,
+        append=collection.append if request.append is None else request.append,
+    )
 
 
 def _for_sources(known: list[Collection], request: Request) -> list[Collection]:
@@ -62,7 +85,7 @@ def _for_sources(known: list[Collection], request: Request) -> list[Collection]:
 
     def new(name: str, paths: list[str]) -> Collection:
         for path in paths:
-            sources.check(Path(path))
+            sources.check(Path(path), Options(**request.options))
         last_id = max((collection.id for collection in by_name.values()), default=0)
         return by_name.setdefault(name, Collection(last_id + 1, name, paths))
 
@@ -76,8 +99,9 @@ def _for_sources(known: list[Collection], request: Request) -> list[Collection]:
         owners = [one for one in known if real in map(os.path.realpath, one.sources)]
         name = sources.default_name(Path(path))
         if not owners and name in by_name:
+            origin = ", ".join(by_name[name].sources) or "a query"
             raise UsageError(
-                f"{path}: the collection {name!r} comes from {', '.join(by_name[name].sources)}; "
+                f"{path}: the collection {name!r} comes from {origin}; "
                 f"pass --collection {name} to change its source, or another name to add this one"
             )
         chosen |= {collection.name: collection for collection in owners or [new(name, [path])]}

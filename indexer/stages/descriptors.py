@@ -1,4 +1,8 @@
-"""The `descriptors` stage: vectors, postings and spellings of the documents that changed."""
+"""The `descriptors` stage: vectors and postings of the documents that a change concerns.
+
+Besides the new texts, those are the copies that have come to lead their group, and the documents
+in which a passage or a template's term has crossed its threshold.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -8,182 +12,150 @@ import numpy as np
 from indexer.hashing import find, number
 from indexer.ragged import Array, Lines, Ragged, joined, owners
 from indexer.settings import Settings
-from indexer.similarity.descriptors import describe, descriptors_of, productive_terms
+from indexer.similarity.descriptors import descriptors_of, productive_terms
+from indexer.similarity.templates import template_marks
 from indexer.similarity.vectors import Vectors
+from indexer.stages import duplicates
+from indexer.stages.analysis import analyse
+from indexer.stages.archive import Archive, positions_of
 from indexer.stages.differences import BATCH_BYTES, stored_documents
 from indexer.stages.documents import Change, Shard, shards
-from indexer.store import binary, lexicons
+from indexer.store import binary
+from indexer.store.binary import Columns
 from indexer.store.writer import Writer
-from indexer.text.vocabulary import Vocabulary, resolve
+from indexer.text.boilerplate import Boilerplate, body_passages, find_boilerplate, passage_texts
 from indexer.workers import Workers
 
-_IN_KEY_ORDER = """(
-    SELECT d.id, hashtextextended(d.key, 0) AS tie_breaker
-    FROM documents d JOIN collections c ON c.id = d.collection_id ORDER BY d.key, c.name
-) AS in_key_order"""
-
-_ADD_SPELLINGS = """
-    MERGE INTO spellings AS old USING staged
-    ON old.term_id = staged.term_id AND old.language = staged.language
-        AND old.spelling = staged.spelling
-    WHEN MATCHED AND old.occurrences + staged.occurrences = 0 THEN DELETE
-    WHEN MATCHED THEN UPDATE SET occurrences = old.occurrences + staged.occurrences
-    WHEN NOT MATCHED THEN INSERT (term_id, occurrences, language, spelling)
-        VALUES (staged.term_id, staged.occurrences, staged.language, staged.spelling)
-"""
+STORED = "SELECT document_id, family, passages, terms, counts, marks FROM vectors"
 
 
 @dataclass(frozen=True)
-class Archive:
-    """All documents, a row each, in order of key. So a tie that goes by row goes by key."""
-
+class _Stored:
     ids: Array
-    tie_breakers: Array  # A hash of each key.
-    vectors: Vectors  # With terms as positions in `term_ids`.
-    descriptors: Vectors
-    term_ids: Array
-    productive: Array
-    was_productive: Array
-    changed_ids: Array  # Added, reworded or removed by this run.
-
-    @property
-    def is_new(self) -> Array:
-        return np.isin(self.ids, self.changed_ids)
-
-    def rows_of(self, ids: Array) -> Array:
-        """-1 for an id that is no longer there, and for -1."""
-        rows = np.full(max(self.ids.max(initial=0), ids.max(initial=0)) + 2, -1, np.int32)
-        rows[self.ids] = np.arange(len(self.ids))
-        return rows[ids]
+    families: Array
+    passages: Ragged
+    vectors: Vectors
 
 
 def update(
     writer: Writer, change: Change, settings: Settings, redo: bool, workers: Workers
 ) -> Archive:
-    changed = change.ids
-    ids, tie_breakers = writer.fetch_arrays(_IN_KEY_ORDER, id=np.int32, tie_breaker=np.int64)
+    stored = _stored([] if redo else writer.fetch(STORED))
+    groups = duplicates.update(writer, settings.duplicates)
     [unproductive] = writer.fetch_arrays("unproductive_terms", term_id=np.int64)
-    if redo:
-        arrived = [*change.arrived, *_stored_shards(writer, np.setdiff1d(ids, changed), workers)]
-        parts = list(_analyse(writer, arrived, [], settings, redo, workers))
-    else:
-        parts = list(_analyse(writer, change.arrived, change.departed, settings, redo, workers))
-    part_ids = joined([part_ids for part_ids, _ in parts], np.int32)
-    vectors = Vectors.join([part for _, part in parts])
-    del parts
-    kept = None if redo else _stored_vectors(writer, changed)
-    _store(writer, part_ids, vectors, None if redo else changed)
-    if kept:
-        part_ids, vectors = np.append(kept[0], part_ids), Vectors.join([kept[1], vectors])
+    ids = groups.leaders
+    was_stored = np.isin(ids, stored.ids) & ~np.isin(ids, change.ids)
 
-    numbers, firsts = number(vectors.terms)
-    term_ids = vectors.terms[firsts]
-    by_id = np.argsort(part_ids)
-    vectors = replace(vectors, terms=numbers).take(
-        by_id[np.searchsorted(part_ids, ids, sorter=by_id)]
-    )
+    unread = np.setdiff1d(groups.all_ids if redo else ids[~was_stored], change.ids)
+    again = list(_stored_shards(writer, unread, workers))
+    read = change.arrived + again
+    passages = [stored.passages, *(body_passages(shard.words.result()) for shard in read)]
+    rows = positions_of(ids, joined([stored.ids, *(shard.ids for shard in read)], np.int32))
+    passages_by_row = Ragged.join(passages, np.int64).take(rows)
+    boilerplate = find_boilerplate(passages_by_row, settings.boilerplate)
+    crossed = was_stored.copy()
+    crossed[was_stored] = stored.families[rows[was_stored]] != boilerplate.families[was_stored]
+    again += _stored_shards(writer, np.sort(ids[crossed]), workers)
+
+    signed = [(shard, 1) for shard in change.arrived] + [(shard, int(redo)) for shard in again]
+    signed += [] if redo else [(shard, -1) for shard in change.departed]
+    parts = [(stored.ids, stored.vectors)]
+    parts += analyse(writer, signed, boilerplate.frequent, settings, redo, workers)
+    vectors, term_ids = _assemble(ids, parts)
+    marks = template_marks(vectors, term_ids, boilerplate.families, settings.boilerplate)
+    differs = ~was_stored | crossed
+    differs[
+        np.searchsorted(vectors.offsets, np.flatnonzero(marks != vectors.marks), "right") - 1
+    ] = True
+
+    vectors = replace(vectors, marks=marks)
     descriptors = descriptors_of(vectors)
-    productive = productive_terms(descriptors, len(term_ids), settings.ceiling)
-    writer.replace("unproductive_terms", {"term_id": term_ids[~productive]})
-    was_productive = find(term_ids, unproductive) < 0
-    return Archive(
-        ids, tie_breakers, vectors, descriptors, term_ids, productive, was_productive, changed
+    archive = Archive(
+        ids,
+        groups.tie_breakers,
+        vectors,
+        descriptors,
+        term_ids,
+        productive=productive_terms(descriptors, len(term_ids), settings.ceiling),
+        was_productive=find(term_ids, unproductive) < 0,
+        changed_ids=np.union1d(ids[differs], np.setdiff1d(stored.ids, ids)),
     )
+    _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
+    _store(writer, archive, passages_by_row, boilerplate.families, redo)
+    writer.index("spellings", "vectors", "postings")
+    return archive
 
 
 def forget(writer: Writer, ids: Array) -> None:
     for table in "vectors", "postings":
         writer.delete_ids(table, ids)
+    duplicates.forget(writer, ids)
+    writer.delete("boilerplate", "true")
 
 
-def _analyse(
-    writer: Writer,
-    arrived: list[Shard],
-    departed: list[Shard],
-    settings: Settings,
-    redo: bool,
-    workers: Workers,
-) -> Iterator[tuple[Array, Vectors]]:
-    """Yield the vectors of the arrived. Count spellings up for them, and down for the departed."""
-    languages = sorted({shard.language for shard in arrived + departed})
-    loaded = [lexicons.load(writer, language) for language in languages]
-    writer.index("documents", "fingerprints", "forms", "terms")
-    if redo:
-        writer.delete("spellings", "language <> ALL(%s::text[])", languages)
-    total, done = sum(len(shard.ids) for shard in arrived), 0
-    for lexicon in loaded:
-        plus = [shard for shard in arrived if shard.language == lexicon.language]
-        minus = [shard for shard in departed if shard.language == lexicon.language]
-        words = [shard.words.result() for shard in plus + minus]
-        vocabulary = resolve(words, lexicon)
-        signs = [1] * len(plus) + [-1] * len(minus)
-        _store_spellings(writer, lexicon.language, vocabulary, vocabulary.occurrences(signs), redo)
-
-        def of_shard(shard: int, vocabulary: Vocabulary = vocabulary) -> Vectors:
-            return describe(*vocabulary.running_text(shard), vocabulary.terms, settings)
-
-        results = workers.executor.map(of_shard, range(len(plus)))
-        for shard, vectors in zip(plus, results, strict=True):
-            workers.report(done := done + len(shard.ids), total)
-            yield shard.ids, vectors
+def _assemble(ids: Array, parts: list[tuple[Array, Vectors]]) -> tuple[Vectors, Array]:
+    """Each document's last vector among the parts, with terms numbered; and the terms' ids."""
+    rows = positions_of(ids, joined([part_ids for part_ids, _ in parts], np.int32))
+    vectors = Vectors.join([part for _, part in parts])
+    parts.clear()
+    numbers, firsts = number(vectors.terms)
+    return replace(vectors, terms=numbers).take(rows), vectors.terms[firsts]
 
 
-def _store_spellings(
-    writer: Writer, language: str, vocabulary: Vocabulary, occurrences: Array, redo: bool
-) -> None:
-    differing = np.flatnonzero(occurrences)
-    spellings: Lines = vocabulary.spellings
-    columns: binary.Columns = {
-        "term_id": vocabulary.terms.ids[vocabulary.spelling_terms[differing]],
-        "occurrences": occurrences[differing],
-        "spelling": spellings if len(differing) == len(spellings) else spellings.take(differing),
-        "language": language,
+def _store(writer: Writer, archive: Archive, passages: Ragged, families: Array, redo: bool) -> None:
+    where = () if redo else ("document_id = ANY(%s::integer[])", archive.changed_ids)
+    rows = np.flatnonzero(archive.is_new)
+    rows = rows[np.argsort(archive.ids[rows])]
+    vectors, descriptors = archive.vectors.take(rows), archive.descriptors.take(rows)
+    postings: Columns = {
+        "document_id": archive.ids[rows][owners(descriptors.offsets)],
+        "term_id": archive.term_ids[descriptors.terms],
+        "relevance_class": descriptors.classes.astype(np.int16),
     }
-    if redo:
-        writer.replace("spellings", columns, "language = %s", language)
-    else:
-        writer.stage("spellings", columns)
-        writer.execute(_ADD_SPELLINGS)
-
-
-def _store(writer: Writer, ids: Array, vectors: Vectors, scope: Array | None) -> None:
-    where = () if scope is None else ("document_id = ANY(%s::integer[])", scope)
-    columns: binary.Columns = {
-        "document_id": ids,
-        "terms": Ragged(vectors.offsets, vectors.terms),
+    writer.replace("postings", postings, *where)
+    columns: Columns = {
+        "document_id": archive.ids[rows],
+        "family": families[rows],
+        "passages": binary.packed(passages.take(rows)),
+        "terms": binary.packed(Ragged(vectors.offsets, archive.term_ids[vectors.terms])),
         "counts": Ragged(vectors.offsets, vectors.counts),
         "marks": Ragged(vectors.offsets, vectors.marks),
     }
     writer.replace("vectors", columns, *where)
-    descriptors = descriptors_of(vectors)
-    columns = {
-        "document_id": ids[owners(descriptors.offsets)],
-        "term_id": descriptors.terms,
-        "relevance_class": descriptors.classes.astype(np.int16),
-    }
-    writer.replace("postings", columns, *where)
-    writer.index("spellings", "vectors", "postings")
+    writer.replace("unproductive_terms", {"term_id": archive.term_ids[~archive.productive]})
 
 
-def _stored_vectors(writer: Writer, without: Array) -> tuple[Array, Vectors]:
-    rows = writer.fetch(
-        f"""SELECT document_id, {binary.elements("terms")}, counts, marks FROM vectors
-            WHERE document_id <> ALL(%s::integer[])""",
-        without,
+def _store_boilerplate(writer: Writer, found: Boilerplate, read: list[Shard], redo: bool) -> None:
+    """A passage that is newly ignored stands in a document that has just been read."""
+    texts = {} if redo else dict(writer.fetch("SELECT hash, passage FROM boilerplate"))
+    for shard in read:
+        wanted = np.setdiff1d(found.ignored, np.fromiter(texts, np.int64), assume_unique=True)
+        if len(wanted):
+            texts |= passage_texts(shard.words.result(), wanted)
+    passages = Lines.of([texts[passage] for passage in found.ignored.tolist()])
+    writer.replace(
+        "boilerplate", {"hash": found.ignored, "documents": found.documents, "passage": passages}
     )
-    ids, terms, counts, marks = zip(*rows, strict=True) if rows else ((), (), (), ())
-    ragged = binary.decode(terms, np.int64)
-    counts, marks = (binary.decode(cells, np.uint8).values for cells in (counts, marks))
-    return np.array(ids, np.int32), Vectors(ragged.offsets, ragged.values, counts, marks)
+
+
+def _stored(rows: list[tuple[int, int, bytes, bytes, bytes, bytes]]) -> _Stored:
+    ids, families, passages, terms, counts, marks = zip(*rows, strict=True) if rows else [()] * 6
+    unpacked = binary.unpacked(terms, ">i8")
+    small = (binary.unpacked(cells, np.uint8).values for cells in (counts, marks))
+    return _Stored(
+        np.array(ids, np.int32),
+        np.array(families, np.int64),
+        binary.unpacked(passages, ">i8"),
+        Vectors(unpacked.offsets, unpacked.values, *small),
+    )
 
 
 def _stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Shard]:
     """The stored texts of these documents, in shards bounded by count and by size."""
     if not len(ids):
         return
-    sized = "(SELECT id, octet_length(body) AS size FROM documents ORDER BY id) AS sized"
-    all_ids, sizes = writer.fetch_arrays(sized, id=np.int32, size=np.int32)
-    load = np.maximum(sizes[np.isin(all_ids, ids)], BATCH_BYTES // workers.shard_size)
+    query = "SELECT octet_length(body) FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id"
+    load = np.maximum(np.ravel(writer.fetch(query, ids)), BATCH_BYTES // workers.shard_size)
     batches = np.cumsum(load, dtype=np.int64) // BATCH_BYTES
     for batch in np.split(ids, np.flatnonzero(np.diff(batches)) + 1):
         yield from shards(stored_documents(writer, batch.tolist()), workers)

@@ -1,23 +1,21 @@
 """How a collection's sources differ from its stored documents. Nothing here writes."""
 
-import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import NamedTuple
 
 import msgspec
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from indexer import sources
-from indexer.errors import RemovalError, SourceError
+from indexer.errors import RemovalError, SourceError, UsageError
+from indexer.languages import LANGUAGES, SPACELESS_SCRIPTS, why_unsupported
 from indexer.request import Request
-from indexer.sources import jsonl
-from indexer.sources.options import Options
 from indexer.sources.records import Document, Fingerprints, Problem, Record
 from indexer.stages.collections import Collection
+from indexer.stages.inputs import inputs_of
+from indexer.stages.languages import LanguageAssigner
+from indexer.store import lexicons
 from indexer.store.writer import Writer
-from indexer.text.detection import detect
 
 BATCH_BYTES = 4_000_000
 
@@ -40,100 +38,104 @@ class Difference(NamedTuple):
         return "unchanged" if _comparable(self.old) == _comparable(self.new) else "changed"
 
 
-@dataclass
 class Comparison:
-    """One pass over a collection's sources. `problems` is complete once `batches` is spent."""
+    """One pass over a collection's sources. `writer` is None where there is no index yet.
 
-    writer: Writer | None  # None where there is no index yet.
-    collection: Collection
-    request: Request
-    problems: list[Problem] = field(default_factory=list)
+    Once `batches` is spent, `collection` and `problems` are as they should be stored.
+    """
 
-    def __post_init__(self) -> None:
-        self._sources = [Path(source) for source in self.collection.sources]
-        if self.request.allow_removal:
-            self._sources = [source for source in self._sources if os.path.lexists(source)]
-        for source in self._sources:
-            sources.check(source)
-        self._options = f"{_READERS} {self.collection.language}"
-        digest = self._digest()
-        self.is_needed = self.request.rebuild or not digest or digest != self.collection.digest
-        self.collection = replace(self.collection, digest=digest)
+    def __init__(self, writer: Writer | None, collection: Collection, request: Request) -> None:
+        self._writer, self._request = writer, request
+        imported = lexicons.imported(writer) if writer else {}
+        self._supported = {*LANGUAGES, *imported} - SPACELESS_SCRIPTS.keys()
+        if collection.language and collection.language not in self._supported:
+            raise UsageError(why_unsupported(collection.language))
+        self._inputs = inputs_of(collection, request)
+        # Patterns only choose among files, so changing them parses nothing again.
+        options = replace(collection.options, include=(), exclude=())
+        self._options = msgspec.json.encode([_READERS, collection.language, options, [*imported]])
+        digests = [one.digest for one in self._inputs]
+        digest = xxh3_64_hexdigest(self._options + f"{collection.append} {digests}".encode())
+        self.collection = replace(collection, digest=digest if all(digests) else None)
+        self.is_needed = request.rebuild or not all(digests) or digest != collection.digest
+        self.problems: dict[str, Problem] = {}
 
     def batches(self) -> Iterator[list[Difference]]:
-        if not self.is_needed:
-            return
-        query = """SELECT key, id, fingerprint FROM documents JOIN fingerprints ON document_id = id
-                   WHERE collection_id = %s"""
-        rows = self.writer.fetch(query, self.collection.id) if self.writer else []
-        ids = {key: document_id for key, document_id, _ in rows}
-        keys = {} if self.request.rebuild else {fingerprint: key for key, _, fingerprint in rows}
-        fingerprints = Fingerprints(keys, {}, xxh3_64_intdigest(self._options.encode()))
+        ids, fingerprints = self._stored()
         seen: dict[str, Record] = {}
-        batch: list[Record] = []
-        size = 0
-        for record in self._records(fingerprints, seen, guarded=bool(ids)):
-            assert record.document
-            batch.append(record)
-            size += len(record.document.body)
-            if size >= BATCH_BYTES or len(batch) >= self.request.shard_size:
-                yield self._paired(batch, ids)
-                batch, size = [], 0
-        yield self._paired(batch, ids)
-        if self.writer and not self.collection.append:
-            yield from removals(self.writer, self._gone(ids, seen), self.request.shard_size)
+        assigner = LanguageAssigner(self.collection)
+        parsed = _batched(self._records(fingerprints, seen, bool(ids)), self._request.shard_size)
+        for batch in assigner.assign(parsed):
+            yield self._paired(batch, ids)
+        self.collection = replace(self.collection, main_language=assigner.main)
+        if self._writer and not self.collection.append:
+            yield from removals(self._writer, self._gone(ids, seen), self._request.shard_size)
 
-    def _digest(self) -> str | None:
-        """Lets a run skip single files that have not changed. A folder is always walked."""
-        if any(source.is_dir() for source in self._sources):
-            return None
-        parts = [self._options, str(self.collection.append), *map(jsonl.digest, self._sources)]
-        return xxh3_64_hexdigest(" ".join(parts).encode())
+    def _stored(self) -> tuple[dict[str, int], Fingerprints]:
+        documents, problems = [], []
+        if self._writer:
+            documents = self._writer.fetch(
+                """SELECT key, id, fingerprint FROM documents JOIN fingerprints ON document_id = id
+                   WHERE collection_id = %s""",
+                self.collection.id,
+            )
+            query = "SELECT fingerprint, message FROM problems WHERE collection_id = %s"
+            problems = self._writer.fetch(query, self.collection.id)
+        ids = {key: document_id for key, document_id, _ in documents}
+        if self._request.rebuild:
+            documents, problems = [], []
+        keys = {fingerprint: key for key, _, fingerprint in documents}
+        return ids, Fingerprints(keys, dict(problems), xxh3_64_intdigest(self._options))
 
     def _records(
-        self, fingerprints: Fingerprints, seen: dict[str, Record], guarded: bool
+        self, fingerprints: Fingerprints, seen: dict[str, Record], is_guarded: bool
     ) -> Iterator[Record]:
         """The records that had to be parsed. `seen` gets all of them, without their text."""
-        for source in self._sources:
+        for source in self._inputs:
             before = len(seen) + len(self.problems)
-            for record in sources.read(source, Options(), fingerprints):
+            for record in source.read(fingerprints):
                 if isinstance(record, Problem):
-                    self.problems.append(record)
+                    self.problems[record.key] = record
                     continue
                 if first := seen.get(record.key):
                     raise SourceError(
                         f"{record.place}: the id {record.key!r} is repeated; "
                         f"it first stands in {first.place}"
                     )
-                seen[record.key] = Record(record.key, 0, None, record.path, record.line)
                 if record.document:
                     yield record
-            if guarded and before == len(seen) + len(self.problems):
-                self._confirm(f"{source} holds no documents")
+                    record = record._replace(document=None)
+                elif message := fingerprints.problems.get(record.fingerprint):
+                    self.problems[record.key] = Problem(record.key, message, record.fingerprint)
+                seen[record.key] = record
+            if is_guarded and before == len(seen) + len(self.problems):
+                self._confirm(f"{source.name} holds no documents")
 
     def _paired(self, records: list[Record], ids: dict[str, int]) -> list[Difference]:
-        documents = [record.document for record in records if record.document]
-        documents = _with_languages(documents, self.collection.language)
         known = [ids[record.key] for record in records if record.key in ids]
-        old = stored_documents(self.writer, known) if self.writer and known else {}
-        return [
-            Difference(number := ids.get(new.key), old.get(number or 0), new, record.fingerprint)
-            for record, new in zip(records, documents, strict=True)
-        ]
+        old = stored_documents(self._writer, known) if self._writer and known else {}
+        batch = []
+        for key, fingerprint, new, *_ in records:
+            assert new and new.language
+            if new.language not in self._supported:
+                self.problems[key] = Problem(key, why_unsupported(new.language), fingerprint)
+            batch.append(Difference(ids.get(key), old.get(ids.get(key, 0)), new, fingerprint))
+        return batch
 
     def _gone(self, ids: dict[str, int], seen: dict[str, Record]) -> list[int]:
-        unreadable = {problem.key for problem in self.problems}
-        below = tuple(key for key in unreadable if key.endswith("/"))
-        gone = [ids[k] for k in ids.keys() - seen.keys() - unreadable if not k.startswith(below)]
+        unreadable = self.problems.keys() - seen.keys()
+        inside = tuple(key if key.endswith("/") else f"{key}#" for key in unreadable)
+        gone = [ids[k] for k in ids.keys() - seen.keys() - unreadable if not k.startswith(inside)]
         if 2 * len(gone) > len(ids):
             self._confirm(
                 f"{len(gone):,} of the {len(ids):,} documents in the collection "
-                f"{self.collection.name!r} are no longer in {', '.join(self.collection.sources)}"
+                f"{self.collection.name!r} are no longer in "
+                f"{', '.join(source.name for source in self._inputs)}"
             )
         return sorted(gone)
 
     def _confirm(self, finding: str) -> None:
-        if not (self.request.allow_removal or self.collection.append):
+        if not (self._request.allow_removal or self.collection.append):
             raise RemovalError(f"{finding}; if that is intended, pass --allow-removal")
 
 
@@ -152,13 +154,16 @@ def stored_documents(writer: Writer, ids: Iterable[int]) -> dict[int, Document]:
     return {row[0]: Document._make((*row[1:7], tuple(row[7]), row[8])) for row in rows}
 
 
-def _with_languages(documents: list[Document], default: str | None) -> list[Document]:
-    unnamed = [one for one in documents if not one.language]
-    if default or not unnamed:
-        found = iter([default] * len(unnamed))
-    else:
-        found = iter(detect([(one.title, one.body) for one in unnamed]))
-    return [one if one.language else one._replace(language=next(found)) for one in documents]
+def _batched(records: Iterable[Record], limit: int) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += len(record.document.body) if record.document else 0
+        if size >= BATCH_BYTES or len(batch) >= limit:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _comparable(document: Document) -> Document:

@@ -1,8 +1,7 @@
 """The `documents` stage: store what differs, and hand the texts concerned to the workers."""
 
-import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -13,7 +12,7 @@ from indexer.errors import UsageError
 from indexer.ragged import Array, joined
 from indexer.request import Removal, Request
 from indexer.sources.records import Document
-from indexer.stages import collections
+from indexer.stages import collections, duplicates, problems
 from indexer.stages.collections import Collection
 from indexer.stages.differences import Comparison, Difference, removals
 from indexer.store import lexicons
@@ -24,10 +23,19 @@ from indexer.workers import Workers
 # Bounds the texts held in memory while PostgreSQL catches up.
 _QUEUED_REQUESTS = 32
 # In binary format the body's bytes are already text.
-_TYPES = ("int4", "int4", "text", "text", "bytea", "text", "text", "date", "text[]", "jsonb")
-_LISTED_PROBLEMS = 20
-
-log = logging.getLogger("indexer")
+_TYPES = (
+    "int4",
+    "int4",
+    "int8",
+    "text",
+    "text",
+    "bytea",
+    "text",
+    "text",
+    "date",
+    "text[]",
+    "jsonb",
+)
 
 Batches = Iterable[tuple[Collection, list[Difference]]]
 
@@ -56,13 +64,22 @@ class Change:
         return np.unique(joined([shard.ids for shard in shards], np.int32))
 
 
-def update(writer: Writer, request: Request, last_id: int, workers: Workers) -> Change:
+def update(
+    writer: Writer, request: Request, last_id: int, needed_next: Sequence[str], workers: Workers
+) -> Change:
+    """`needed_next` are queries to start as soon as a change is likely."""
     known = collections.stored(writer)
     actions: Counter[str] = Counter()
     if request.removal:
         batches = _removed(writer, known, request.removal, workers.shard_size)
     else:
-        batches = _synced(writer, collections.to_sync(known, request), request, actions)
+        chosen = collections.to_sync(known, request)
+        # Every source is checked before the first is read.
+        comparisons = [Comparison(writer, collection, request) for collection in chosen]
+        if any(one.is_needed and one.collection.digest for one in comparisons):
+            for query in needed_next:
+                writer.prefetch(query)
+        batches = _synced(writer, comparisons, actions)
     arrived: list[Shard] = []
     departed: list[Shard] = []
     fingerprints: dict[int, int | None] = {}
@@ -92,19 +109,17 @@ def _text(document: Document | None) -> tuple[str, bytes, str | None] | None:
     return (document.title, document.body, document.language) if document else None
 
 
-def _synced(
-    writer: Writer, chosen: list[Collection], request: Request, actions: Counter[str]
-) -> Batches:
-    # Every source is checked before the first is read.
-    for comparison in [Comparison(writer, collection, request) for collection in chosen]:
-        collection = comparison.collection
-        for batch in comparison.batches():
-            yield collection, batch
-        collections.save(writer, collection)
-        problems = {problem.key: problem.message for problem in comparison.problems}
-        actions["new problems"] += _store_problems(writer, collection, problems)
-        if collection.language:
-            lexicons.ensure(writer, collection.language)
+def _synced(writer: Writer, comparisons: list[Comparison], actions: Counter[str]) -> Batches:
+    for comparison in comparisons:
+        if comparison.is_needed:
+            for batch in comparison.batches():
+                yield comparison.collection, batch
+            actions["new problems"] += problems.update(
+                writer, comparison.collection, comparison.problems
+            )
+        collections.save(writer, comparison.collection)
+        if language := comparison.collection.language:
+            lexicons.ensure(writer, language)
 
 
 def _removed(writer: Writer, known: list[Collection], removal: Removal, size: int) -> Batches:
@@ -138,7 +153,14 @@ def _store(writer: Writer, collection: Collection, batch: dict[int, Difference])
     outdated = [number for number, action in actions.items() if action in ("changed", "removed")]
     writer.delete_ids("documents", outdated, "id")
     rows = [
-        (number, collection.id, *new[:-2], list(new.aliases), Jsonb(new.metadata, dumps=str))
+        (
+            number,
+            collection.id,
+            duplicates.digest(new),
+            *new[:-2],
+            list(new.aliases),
+            Jsonb(new.metadata, dumps=str),
+        )
         for number, difference in batch.items()
         if (new := difference.new) and actions[number] != "unchanged"
     ]
@@ -152,23 +174,3 @@ def _store_fingerprints(writer: Writer, fingerprints: dict[int, int | None]) -> 
     ids, values = np.fromiter(present, np.int32), np.fromiter(present.values(), np.int64)
     writer.delete_ids("fingerprints", np.fromiter(fingerprints, np.int32))
     writer.insert("fingerprints", {"document_id": ids, "fingerprint": values})
-
-
-def _store_problems(writer: Writer, collection: Collection, problems: dict[str, str]) -> int:
-    """Returns how many files fail that did not fail before."""
-    query = "SELECT key, message FROM problems WHERE collection_id = %s"
-    before = dict(writer.fetch(query, collection.id))
-    if mended := list(before.keys() - problems.keys()):
-        writer.delete("problems", "collection_id = %s AND key = ANY(%s)", collection.id, mended)
-    if differing := dict(problems.items() - before.items()):
-        writer.execute(
-            """INSERT INTO problems SELECT %s, *, now() FROM unnest(%s::text[], %s::text[])
-               ON CONFLICT (collection_id, key) DO UPDATE SET message = excluded.message""",
-            collection.id,
-            list(differing),
-            list(differing.values()),
-        )
-    new = sorted(problems.keys() - before.keys())
-    for key in new[:_LISTED_PROBLEMS]:
-        log.warning("%s in %s cannot be read: %s", key, collection.name, problems[key])
-    return len(new)

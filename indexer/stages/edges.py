@@ -6,7 +6,7 @@ import numpy as np
 
 from indexer.ragged import Array
 from indexer.similarity import edges
-from indexer.stages.descriptors import Archive
+from indexer.stages.archive import Archive
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer
 from indexer.workers import Workers

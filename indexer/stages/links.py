@@ -4,7 +4,7 @@ import numpy as np
 
 from indexer.hypertext.related import RELATED_PLACES, related
 from indexer.ragged import Array
-from indexer.stages.descriptors import Archive
+from indexer.stages.archive import Archive
 from indexer.stages.neighbours import Ranking
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer

@@ -9,13 +9,15 @@ from indexer.ragged import Array, Ragged, offsets_of, owners
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
 from indexer.similarity.search import build_index
 from indexer.similarity.weights import Weighted, document_frequencies, idf, weigh
-from indexer.stages.descriptors import Archive
+from indexer.stages.archive import Archive
 from indexer.store import binary
 from indexer.store.writer import Writer
 from indexer.workers import Workers
 
-# The share of the archive that may change before document frequencies are taken anew.
-MAX_DRIFT = 0.1
+STORED = f"""
+    SELECT document_id, {binary.elements("neighbour_ids")}, {binary.elements("scores")}
+    FROM neighbours
+"""
 
 _FORGET = """
     UPDATE neighbours SET (neighbour_ids, scores) = (
@@ -88,8 +90,7 @@ def _columns(ids: Array, lists: Neighbours, rows: Array) -> binary.Columns:
 
 def _stored(writer: Writer, archive: Archive, places: int) -> Neighbours:
     lists = Neighbours.none(len(archive.ids), places)
-    selected = f"document_id, {binary.elements('neighbour_ids')}, {binary.elements('scores')}"
-    if found := writer.fetch(f"SELECT {selected} FROM neighbours"):
+    if found := writer.fetch(STORED):
         ids, neighbour_ids, scores = zip(*found, strict=True)
         neighbours = binary.decode(neighbour_ids, np.int32)
         owner = owners(neighbours.offsets)

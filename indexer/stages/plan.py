@@ -1,57 +1,58 @@
 """Which stages a run does, and which of them from scratch."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 from indexer.request import Request
 from indexer.settings import STAGES, Settings
 from indexer.stages.documents import Change
-from indexer.stages.neighbours import MAX_DRIFT
 from indexer.store.state import State
-from indexer.text.lexicon import built_in_version
 
+# The share of the archive that may change before document frequencies are taken anew.
+MAX_DRIFT = 0.1
+
+_DERIVED = STAGES[1:]
 # New frequencies change every score, and with the scores all that rests on them.
-_RANKED = ("neighbours", "clusters", "links")
+_RANKED = frozenset({"neighbours", "clusters", "links"})
 
 
 @dataclass(frozen=True)
 class Plan:
     stages: tuple[str, ...]  # After `documents`. Empty when there is nothing to do.
+    later: tuple[str, ...]  # Past `--until`.
     redone: frozenset[str]
-    left_behind: tuple[str, ...]  # Past `--until` though their input changed.
     state: State  # As it will be after the run.
 
+    def redoes(self, stage: str) -> bool:
+        return stage in self.redone
 
-def plan(request: Request, state: State, settings: Settings, change: Change, size: int) -> Plan:
-    """`size` is the number of documents, with the change."""
-    end = STAGES.index(request.until) + 1
-    reached, later = STAGES[1:end], STAGES[end:]
-    bases = {stage: settings.basis(stage) | {"lexicon": built_in_version()} for stage in reached}
-    changes = len(change.ids)
-    redone = {stage for stage in reached if state.bases.get(stage) != bases[stage]}
-    if request.rebuild or (changes and not state.totals.get("documents")):
-        redone = set(reached)
+    def given(self, changed: int, size: int) -> Self:
+        """The plan, once it is known how many of how many vectors have changed."""
+        drift = self.state.changes_since_refresh + changed
+        state = replace(self.state, changes_since_refresh=drift)
+        redone = self.redone
+        has_drifted = drift > MAX_DRIFT * state.documents_at_refresh
+        if "neighbours" in self.stages and ("neighbours" in redone or has_drifted):
+            redone |= _RANKED
+            state = replace(state, changes_since_refresh=0, documents_at_refresh=size)
+        bases = {s: b for s, b in state.bases.items() if s not in self.later or s not in redone}
+        return replace(self, redone=redone, state=replace(state, bases=bases))
 
-    drift = state.changes_since_refresh + changes
-    if "neighbours" in reached and drift > MAX_DRIFT * state.documents_at_refresh:
-        redone.add("neighbours")
-    if "neighbours" in redone:
-        redone.update(_RANKED)
-        state = replace(state, documents_at_refresh=size)
-        drift = 0
 
-    left_behind = tuple(stage for stage in later if changes or stage in redone)
-    bases = {name: basis for name, basis in state.bases.items() if name not in left_behind} | bases
-    if "descriptors" in redone and "edges" in later:
-        bases.pop("edges", None)
-    return Plan(
-        reached if changes or redone else (),
-        frozenset(redone),
-        left_behind,
-        replace(
-            state,
-            settings=settings,
-            bases=bases,
-            last_document_id=change.last_id,
-            changes_since_refresh=drift,
-        ),
-    )
+def plan(request: Request, state: State, settings: Settings, change: Change, lexicons: str) -> Plan:
+    """`lexicons` names the versions of all that decides which terms a text has."""
+    end = STAGES.index(request.until)
+    reached, later = _DERIVED[:end], _DERIVED[end:]
+    wanted = {stage: f"{settings.basis(stage)} {lexicons}" for stage in _DERIVED}
+    redone = {stage for stage in _DERIVED if state.bases.get(stage) != wanted[stage]}
+    has_changed = any(change.actions[action] for action in ("added", "changed", "removed"))
+    is_first = has_changed and not state.totals.get("documents")
+    if request.rebuild or is_first or "descriptors" in redone:
+        redone = set(_DERIVED)
+    is_due = change.arrived or change.departed or settings != state.settings or redone & {*reached}
+    if change.arrived or change.departed:
+        redone.update(later)
+
+    bases = {stage: wanted[stage] for stage in _DERIVED if stage in reached or stage not in redone}
+    state = replace(state, settings=settings, bases=bases, last_document_id=change.last_id)
+    return Plan(reached if is_due else (), later, frozenset(redone), state)

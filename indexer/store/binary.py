@@ -5,9 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numba import njit
 
-from indexer.ragged import Array, Lines, Ragged, offsets_of
+from indexer.ragged import Array, Lines, Ragged, copy_spans, offsets_of
 
 # The Python type picks the SQL type, and they must agree: a NumPy array is a number of its width,
 # `Lines` is text, a `Ragged` of uint8 is bytea, any other `Ragged` is an array, and a `str` is the
@@ -18,7 +17,7 @@ Columns = Mapping[str, Column]
 CHUNK_BYTES = 1 << 20
 _SIGNATURE = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
-_ELEMENT_OIDS = {"int32": 23, "int64": 20, "float32": 700}
+_ELEMENT_OIDS = {"int32": 23, "float32": 700}
 
 
 def row_count(columns: Columns) -> int:
@@ -36,11 +35,12 @@ def encode(columns: Columns) -> Iterator[memoryview | bytes]:
         pieces = [_constant(len(columns).to_bytes(2), end - start)]
         for column in columns.values():
             pieces += _cells(column, start, end)
-        offsets = sum(piece.offsets for piece in pieces)
-        assert isinstance(offsets, np.ndarray)
-        chunk = np.empty(offsets[-1], np.uint8)
+        cursors = np.sum([piece.offsets for piece in pieces], axis=0)
+        chunk = np.empty(cursors[-1], np.uint8)
         for piece in pieces:
-            _append(chunk, offsets, piece.offsets, piece.values)
+            lengths = np.diff(piece.offsets)
+            copy_spans(piece.values, piece.offsets[:-1], lengths, chunk, cursors[:-1])
+            cursors[:-1] += lengths
         yield chunk.data
     yield _TRAILER
 
@@ -51,11 +51,21 @@ def elements(expression: str) -> str:
 
 
 def decode(cells: Sequence[bytes], dtype: Any) -> Ragged:
-    """Rows of bytea (for uint8), or of what `elements` selects."""
-    layout = np.dtype(np.uint8) if dtype is np.uint8 else _sized_layout(np.dtype(dtype))
-    offsets = offsets_of(np.fromiter(map(len, cells), np.int64, len(cells))) // layout.itemsize
+    """Rows of what `elements` selects."""
+    sized = unpacked(cells, _sized_layout(np.dtype(dtype)))
+    return Ragged(sized.offsets, sized.values["value"].astype(dtype))
+
+
+def packed(rows: Ragged) -> Ragged:
+    """Rows of numbers as bytea, big-endian, which costs the server far less than an array."""
+    values = rows.values.astype(rows.values.dtype.newbyteorder(">"))
+    return Ragged(rows.offsets * values.itemsize, values.view(np.uint8))
+
+
+def unpacked(cells: Sequence[bytes], layout: Any) -> Ragged:
     values = np.frombuffer(b"".join(cells), layout)
-    return Ragged(offsets, values if dtype is np.uint8 else values["value"].astype(dtype))
+    sizes = np.fromiter(map(len, cells), np.int64, len(cells))
+    return Ragged(offsets_of(sizes) // values.itemsize, values)
 
 
 def _cells(column: Column, start: int, end: int) -> list[Ragged]:
@@ -66,10 +76,12 @@ def _cells(column: Column, start: int, end: int) -> list[Ragged]:
         return [_equal(_sized(column[start:end]), end - start)]
     rows = column.slice(start, end)
     if isinstance(rows, Lines):
-        rows = Ragged(rows.offsets - np.arange(len(rows) + 1), rows.values[rows.values != 10])
+        rows = Ragged(
+            rows.offsets - np.arange(len(rows) + 1), rows.values[rows.values != ord("\n")]
+        )
     lengths = np.diff(rows.offsets)
     if rows.values.dtype == np.uint8:
-        return [_equal(lengths.astype(">i4"), len(rows)), Ragged(rows.offsets, rows.values.copy())]
+        return [_equal(lengths.astype(">i4"), len(rows)), rows]
     values = _sized(rows.values)
     # The cell's size, then: one dimension, no nulls, the element type, the length, counted from 1.
     header = np.tile(
@@ -97,14 +109,4 @@ def _equal(values: Array, rows: int) -> Ragged:
 
 
 def _constant(cell: bytes, rows: int) -> Ragged:
-    return _equal(np.frombuffer(bytearray(cell) * rows, np.uint8), rows)
-
-
-@njit(cache=True, nogil=True)
-def _append(chunk: Array, cursors: Array, offsets: Array, values: Array) -> None:
-    """Copy each row of a piece to that row's cursor in the chunk, and advance the cursor."""
-    for row in range(len(offsets) - 1):
-        source, target = np.uint64(offsets[row]), np.uint64(cursors[row])
-        for step in range(np.uint64(offsets[row + 1] - offsets[row])):
-            chunk[target + step] = values[source + step]
-        cursors[row] += offsets[row + 1] - offsets[row]
+    return _equal(np.frombuffer(cell * rows, np.uint8), rows)

@@ -34,7 +34,7 @@ class Database:
     def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
         if location is None:
             location = os.environ.get("INDEXER_DB") or DEFAULT_FOLDER
-        text = os.fspath(location)
+        self.location = text = os.fspath(location)
         self.server: PrivateServer | None = None
         if scheme := _SCHEME.match(text):
             self._url = "postgresql://" + text[scheme.end() :]
@@ -54,10 +54,12 @@ class Database:
             raise UsageError(f"{self.name} is not a private server, so indexer leaves it alone")
         return self.server
 
-    def connect(self, *, start: bool = True) -> Connection:
+    def connect(self, *, start: bool = True, password: str | None = None) -> Connection:
         """An autocommit connection. With `start`, a private server is created and started."""
         url = (self.server.start() if start else self.server.url) if self.server else self._url
         defaults: dict[str, Any] = {"fallback_application_name": "indexer", **_KEEPALIVES}
+        if password:
+            defaults["password"] = password
         if "PGCONNECT_TIMEOUT" not in os.environ:
             defaults["connect_timeout"] = CONNECT_SECONDS
         options: dict[str, Any] = defaults | conninfo_to_dict(url) | {"client_encoding": "UTF8"}

@@ -65,22 +65,26 @@ runs = Table(
 collections = _table(
     "collections",
     primary="id",
-    optional="language digest",
+    optional="language main_language digest",
     id=Integer,
     name=Name,
     sources=ARRAY(Text),
     language=Text,
+    main_language=Text,
     append=Boolean,
     digest=Text,
+    options=JSONB,
 )
 
 problems = _table(
     "problems",
     primary="collection_id key",
+    optional="fingerprint",
     collection_id=Integer,
     key=Name,
     message=Text,
     since=Time,
+    fingerprint=BigInteger,
 )
 
 # The arrays of `indexer.text.lexicon.Lexicon`, little-endian, so that a run reads one row.
@@ -89,13 +93,15 @@ lexicons = _table(
     primary="language",
     language=Text,
     version=Text,
+    imported=Boolean,
+    scale=ARRAY(Double),
     form_hashes=LargeBinary,
     form_terms=LargeBinary,
     term_ids=LargeBinary,
     probabilities=LargeBinary,
 )
 forms = _table("forms", language=Text, form=Name, term=Name, frequency=Double)
-# The base forms of all loaded lexicons, once each.
+# The base forms that can be descriptors, once each.
 terms = _table("terms", id=BigInteger, term=Name)
 
 documents = _table(
@@ -103,6 +109,7 @@ documents = _table(
     optional="url published",
     id=Integer,
     collection_id=Integer,
+    digest=BigInteger,
     key=Name,
     title=Text,
     body=Text,
@@ -119,9 +126,21 @@ fingerprints = _table("fingerprints", document_id=Integer, fingerprint=BigIntege
 spellings = _table(
     "spellings", term_id=BigInteger, occurrences=BigInteger, language=Text, spelling=Name
 )
-# A row of `indexer.similarity.vectors.Vectors`: one byte of `counts` and of `marks` per term.
+copies = _table("copies", document_id=Integer, leader_id=Integer)
+boilerplate = _table(
+    "boilerplate", primary="hash", hash=BigInteger, documents=Integer, passage=Text
+)
+# A row of `indexer.similarity.vectors.Vectors`: per term eight bytes of `terms`, big-endian, and
+# one each of `counts` and `marks`. `passages` has eight bytes for each passage of the body, and
+# `family` is their sum over the ignored ones. Copies have no row here or in the tables below.
 vectors = _table(
-    "vectors", document_id=Integer, terms=ARRAY(BigInteger), counts=LargeBinary, marks=LargeBinary
+    "vectors",
+    document_id=Integer,
+    family=BigInteger,
+    passages=LargeBinary,
+    terms=LargeBinary,
+    counts=LargeBinary,
+    marks=LargeBinary,
 )
 postings = _table("postings", term_id=BigInteger, document_id=Integer, relevance_class=SmallInteger)
 unproductive_terms = _table("unproductive_terms", primary="term_id", term_id=BigInteger)
@@ -145,7 +164,6 @@ clusters = _table(
     method=Text,
     parent_id=Integer,
     label=Text,
-    size=Integer,
 )
 cluster_members = _table("cluster_members", cluster_id=Integer, document_id=Integer)
 
@@ -176,6 +194,8 @@ AFTER_LOAD = [
     _index(documents, "id", unique=True),
     _index(documents, "key", "collection_id", unique=True),
     _index(fingerprints, "document_id", unique=True),
+    _index(copies, "document_id", unique=True),
+    _index(copies, "leader_id"),
     _index(spellings, "term_id"),
     _index(vectors, "document_id", unique=True),
     _index(postings, "document_id"),

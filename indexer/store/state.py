@@ -1,7 +1,6 @@
 """What one run leaves for the next, besides the rows."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
 
 import msgspec
 from psycopg.types.json import Jsonb
@@ -14,7 +13,7 @@ from indexer.store.writer import Writer
 class State:
     settings: Settings = field(default_factory=Settings)
     # Per stage, what its rows were made with. A stage that lags behind the documents has no entry.
-    bases: dict[str, dict[str, Any]] = field(default_factory=dict)
+    bases: dict[str, str] = field(default_factory=dict)
     # The highest ids ever given, so that none is given twice.
     last_document_id: int = 0
     last_cluster_id: int = 0

@@ -26,6 +26,7 @@ class Writer:
         self._connection = connection
         self._thread = ThreadPoolExecutor(1, "indexer-writer")
         self._pending: deque[Future[Any]] = deque()
+        self._prefetched: dict[str, Future[list[Any]]] = {}
 
     def __enter__(self) -> Self:
         self.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
@@ -52,19 +53,16 @@ class Writer:
     def execute(self, statement: str, *parameters: Any) -> None:
         self._submit(self._execute, statement, *parameters)
 
+    def prefetch(self, query: str) -> None:
+        """Start a query now, for a later `fetch` of it. Its tables must not change in between."""
+        if query not in self._prefetched:
+            self._prefetched[query] = self._submit(self._fetch, query)
+
     def fetch(self, query: str, *parameters: Any) -> list[Any]:
-        return self.fetch_later(query, *parameters)()
-
-    def fetch_later(self, query: str, *parameters: Any) -> Callable[[], list[Any]]:
-        """Ask now; the returned function waits for the rows."""
-        request = self._submit(lambda: self._execute(query, *parameters, rows=True).fetchall())
-
-        def rows() -> list[Any]:
-            while request in self._pending:
-                self.wait(leaving=len(self._pending) - 1)
-            return request.result()
-
-        return rows
+        request = self._prefetched.pop(query, None) or self._submit(self._fetch, query, *parameters)
+        while request in self._pending:
+            self.wait(leaving=len(self._pending) - 1)
+        return request.result()
 
     def fetch_arrays(self, table: str, **dtypes: Any) -> list[Array]:
         """Whole columns of numbers, with the rows in any order."""
@@ -132,6 +130,9 @@ class Writer:
         """A NumPy parameter goes as an array literal, which the statement casts."""
         values = [_literal(one) if isinstance(one, np.ndarray) else one for one in parameters]
         return self._connection.execute(statement, values or None, prepare=False, binary=rows)
+
+    def _fetch(self, query: str, *parameters: Any) -> list[Any]:
+        return self._execute(query, *parameters, rows=True).fetchall()
 
     def _insert(self, table: str, columns: Columns) -> None:
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"

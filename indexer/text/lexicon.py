@@ -1,20 +1,28 @@
 """The lexicon: every word form of a language with its term, and how common that term is."""
 
+import gzip
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from itertools import chain
+from importlib.util import find_spec
+from itertools import chain, islice
+from pathlib import Path
 
+import msgpack
 import numpy as np
 import Stemmer
 
 from indexer.hashing import find, hash_lines, number
-from indexer.languages import LANGUAGES
+from indexer.languages import LANGUAGES, OTHER_LANGUAGES
 from indexer.ragged import Array, Lines, row_sums
+from indexer.text.words import LAST_DIGIT
 
 # wordfreq's large lists end at 1e-8. That floor stands for the paper's three sightings.
-UNKNOWN_PROBABILITY = 1e-8
-CORPUS_WORDS = 3 / UNKNOWN_PROBABILITY
+_FLOOR_SIGHTINGS = 3
+_CORPUS_WORDS = _FLOOR_SIGHTINGS / 1e-8
+# Its small lists end at 1e-6, which leaves out most words that would be descriptors. With them an
+# unlisted word counts as seen, a tenth as often as the rarest listed one.
+_BEYOND_SMALL_LIST = 1e-7
 # The lists hold numbers only as patterns ("0000"), so an unlisted number is not a rare word.
 NUMBER_PROBABILITY = 1e-4
 
@@ -24,7 +32,7 @@ _WORD_RULES = 1
 
 @dataclass(frozen=True)
 class Terms:
-    """Parallel arrays. A term that is not listed has no sightings and an assumed probability."""
+    """Parallel arrays. `sightings` is how often the lexicon has seen a term."""
 
     ids: Array
     probabilities: Array
@@ -35,12 +43,22 @@ class Terms:
 
 
 @dataclass(frozen=True)
+class Scale:
+    """The size of the text that a lexicon was counted in, and what an unlisted term gets."""
+
+    corpus_words: float = _CORPUS_WORDS
+    unlisted_probability: float = _FLOOR_SIGHTINGS / _CORPUS_WORDS
+    unlisted_sightings: float = 0
+
+
+@dataclass(frozen=True)
 class WordList:
     """Parallel arrays: a form, its base form, and its share of all running words."""
 
     forms: Lines
     terms: Lines
     frequencies: Array
+    scale: Scale
 
 
 @dataclass(frozen=True)
@@ -48,6 +66,7 @@ class Lexicon:
     """A word list reduced to hashes. `form_terms` points into the two arrays of terms."""
 
     language: str
+    scale: Scale
     form_hashes: Array
     form_terms: Array
     term_ids: Array
@@ -56,25 +75,30 @@ class Lexicon:
     def look_up(self, forms: Lines) -> Terms:
         """The term of each form. A form that is not listed goes by its stem."""
         found = find(hash_lines(forms), self.form_hashes)
-        terms = self.form_terms[found]
-        ids = self.term_ids[terms]
+        terms = np.append(self.form_terms, -1)[found]
+        ids = np.append(self.term_ids, 0)[terms]
         unlisted = np.flatnonzero(found < 0)
         stems = stem(forms.take(unlisted).tolist(), self.language)
         ids[unlisted] = hash_lines(stems)
         terms[unlisted] = find(ids[unlisted], self.term_ids)
 
-        is_number = np.zeros(len(forms), bool)
-        is_number[unlisted] = row_sums(stems.offsets, stems.values > ord("9")) == 0
-        assumed = np.where(is_number, NUMBER_PROBABILITY, UNKNOWN_PROBABILITY)
-        listed = np.where(terms < 0, 0, self.probabilities[terms])
-        return Terms(ids, np.where(terms < 0, assumed, listed), listed * CORPUS_WORDS)
+        probabilities = np.append(self.probabilities, 0)[terms]
+        sightings = np.round(probabilities * self.scale.corpus_words, 6)
+        unknown = probabilities == 0
+        probabilities[unknown] = self.scale.unlisted_probability
+        sightings[unknown] = self.scale.unlisted_sightings
+        numbers = unlisted[row_sums(stems.offsets, stems.values > LAST_DIGIT) == 0]
+        numbers = numbers[unknown[numbers]]
+        probabilities[numbers], sightings[numbers] = NUMBER_PROBABILITY, 0
+        return Terms(ids, probabilities, sightings)
 
 
 def compile_lexicon(language: str, words: WordList) -> Lexicon:
     ids = hash_lines(words.terms)
     form_terms, firsts = number(ids)
-    probabilities = np.bincount(form_terms, words.frequencies)
-    return Lexicon(language, hash_lines(words.forms), form_terms, ids[firsts], probabilities)
+    probabilities = np.bincount(form_terms, words.frequencies).astype(np.float64)
+    hashes = hash_lines(words.forms)
+    return Lexicon(language, words.scale, hashes, form_terms, ids[firsts], probabilities)
 
 
 @cache
@@ -84,19 +108,38 @@ def built_in_version() -> str:
 
 
 def built_in(language: str) -> WordList:
-    forms, frequencies = listed_forms(language, "large")
-    return WordList(Lines.of(forms), stem(forms, language), frequencies)
+    """wordfreq's longest list for the language. It is empty where wordfreq has none."""
+    path = list_path(language, "large")
+    scale = Scale()
+    if not path.exists() and (path := list_path(language, "small")).exists():
+        scale = Scale(_CORPUS_WORDS, _BEYOND_SMALL_LIST, _BEYOND_SMALL_LIST * _CORPUS_WORDS)
+    forms, frequencies = read_list(path) if path.exists() else ([], np.empty(0))
+    return WordList(Lines.of(forms), stem(forms, language), frequencies, scale)
 
 
-def listed_forms(language: str, size: str) -> tuple[list[str], Array]:
-    """wordfreq's forms and their frequencies. Its bucket `i` holds those of 10^(-i/100)."""
-    import wordfreq  # Slow to import, and most nights do without it.
+def list_path(language: str, size: str) -> Path:
+    """Found without importing wordfreq, which takes longer than reading a list."""
+    package = find_spec("wordfreq")
+    assert package and package.origin
+    return Path(package.origin).with_name("data") / f"{size}_{language}.msgpack.gz"
 
-    buckets = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
-    frequencies = 10.0 ** (-np.arange(len(buckets)) / 100)
+
+def read_list(path: Path, floor: float = 0) -> tuple[list[str], Array]:
+    """The forms down to a frequency. After a header, the file's list `i` has 10^(-i/100)."""
+    with gzip.open(path) as file:
+        lists = msgpack.Unpacker(file, read_size=1 << 14)
+        frequencies = 10.0 ** (-np.arange(lists.read_array_header() - 1) / 100)
+        frequencies = frequencies[frequencies >= floor]
+        buckets = list(islice(lists, 1, len(frequencies) + 1))
     return list(chain.from_iterable(buckets)), np.repeat(frequencies, list(map(len, buckets)))
 
 
+def stemmer_of(language: str) -> str | None:
+    name = (LANGUAGES | OTHER_LANGUAGES).get(language, "").partition(" ")[0]
+    return name if name in Stemmer.algorithms() else None
+
+
 def stem(forms: list[str], language: str) -> Lines:
-    stemmer = Stemmer.Stemmer(LANGUAGES[language][0], maxCacheSize=0)
-    return Lines.of(stemmer.stemWords(forms))
+    """A language without a Snowball stemmer keeps its forms as they are."""
+    name = stemmer_of(language)
+    return Lines.of(Stemmer.Stemmer(name, maxCacheSize=0).stemWords(forms) if name else forms)

@@ -21,10 +21,9 @@ class Vocabulary:
     shards: Sequence[Words]
     shard_spellings: list[Array]  # per shard: its own spelling numbers as positions in `spellings`
 
-    def running_text(self, shard: int) -> tuple[Array, Array]:
-        """A shard's offsets, and its words as positions in `terms`."""
-        words = self.shards[shard]
-        return words.offsets, self.spelling_terms[self.shard_spellings[shard]][words.numbers]
+    def running_text(self, shard: int) -> Array:
+        """A shard's words as positions in `terms`."""
+        return self.spelling_terms[self.shard_spellings[shard]][self.shards[shard].numbers]
 
     def occurrences(self, factors: Sequence[int]) -> Array:
         """Per spelling: its count in each shard times that shard's factor, summed."""
@@ -36,7 +35,7 @@ class Vocabulary:
 def resolve(shards: Sequence[Words], lexicon: Lexicon) -> Vocabulary:
     as_written, written_numbers = _distinct(Lines.join([shard.spellings for shard in shards]))
     spellings, tidy_numbers = _distinct(tidy(as_written))
-    terms = lexicon.look_up(fold(spellings))
+    terms = lexicon.look_up(fold(spellings, lexicon.language))
     spelling_terms, firsts = number(terms.ids)
     borders = offsets_of([len(shard.spellings) for shard in shards])[1:-1]
     shard_spellings = np.split(tidy_numbers[written_numbers], borders)

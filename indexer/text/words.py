@@ -2,7 +2,8 @@
 
 A word is a run of letters and digits. It goes on across one apostrophe or full stop between two
 letters or two digits ("doesn't", "z.B", "3.5"), a colon between letters, a comma between digits
-and an underscore. An elided article stands alone ("l'eau").
+and an underscore. An elided article stands alone ("l'eau"). Scripts that are written without
+spaces have no words. A passage is a sentence or a line.
 """
 
 import unicodedata
@@ -16,18 +17,20 @@ import regex
 from numba import njit
 
 from indexer.hashing import hash_spans, number
-from indexer.ragged import Array, Lines, offsets_of, spans
+from indexer.languages import SPACELESS_SCRIPTS, SPECIALLY_FOLDED
+from indexer.ragged import Array, Lines, Ragged, gather, offsets_of
 
 # Longer runs are encoded data, not words.
 MAX_WORD_BYTES = 120
 
 # A character's kind, as bits.
-_LETTER, _DIGIT, _MARK, _JOINS_LETTERS, _JOINS_DIGITS, _JOINS_ANY, _APOSTROPHE, _VOWEL = (
-    1 << bit for bit in range(8)
+_LETTER, _DIGIT, _MARK, _JOINS_LETTERS, _JOINS_DIGITS, _JOINS_ANY, _APOSTROPHE, _VOWEL, _STOP = (
+    1 << bit for bit in range(9)
 )
 _ALPHANUMERIC = _LETTER | _DIGIT
 _PATTERNS = {
-    _LETTER: r"[\p{L}\p{Nl}]",
+    _STOP: r"[\p{Sentence_Terminal}\n]",
+    _LETTER: r"(?V1)[[\p{L}\p{Nl}]--[" + "".join(SPACELESS_SCRIPTS.values()) + "ー]]",
     _DIGIT: r"\p{Nd}",
     _MARK: r"[\p{M}\u00ad\u200c\u200d\u2060]",
     _JOINS_LETTERS: "['’.:·]",
@@ -38,6 +41,11 @@ _PATTERNS = {
 }
 _LAST_CHARACTER = 0x1FFFF  # Only rare ideographs lie beyond.
 
+# The lowest byte of a passage's hash is its number of words, up to this many.
+PASSAGE_LENGTH_MASK = 0xFF
+LAST_DIGIT = ord("9")  # A word that starts with no higher byte starts with a digit.
+_MULTIPLIER = 0x2545F4914F6CDD1D
+
 
 @dataclass(frozen=True)
 class Words:
@@ -47,22 +55,26 @@ class Words:
     numbers: Array
     spellings: Lines
     counts: Array  # per spelling
+    passages: Ragged  # Per text a hash of each passage's words, with all numbers alike.
+    passage_offsets: Array  # into `numbers`
 
 
 def split(texts: Sequence[bytes]) -> Words:
     """Split valid UTF-8."""
-    # Two blanks at the end let the kernel look ahead without a bounds check.
-    data = np.frombuffer(b" ".join([*texts, b" "]), np.uint8)
-    starts, ends = np.empty((2, len(data) // 2 + 1), np.int64)
-    count = _find_words(data, _kinds(), starts, ends)
-    starts, ends = starts[:count], ends[:count]
-    numbers, firsts = number(hash_spans(data, starts, ends))
-    offsets, positions = spans(starts[firsts], ends[firsts] + 1)
-    spellings = data[positions]
-    spellings[offsets[1:] - 1] = ord("\n")
-    text_starts = offsets_of([len(text) + 1 for text in texts])
-    text_offsets = np.searchsorted(starts, text_starts)
-    return Words(text_offsets, numbers, Lines(offsets, spellings), np.bincount(numbers))
+    # Two more bytes at the end let the kernel look ahead without a bounds check.
+    data = np.frombuffer(b"\n".join([*texts, b" "]), np.uint8)
+    starts, ends, openers = np.empty((3, len(data) // 2 + 2), np.int64)
+    count, passage_count = _find_words(data, _kinds(), starts, ends, openers)
+    starts, ends, openers = starts[:count], ends[:count], openers[: passage_count + 1].copy()
+    hashes = hash_spans(data, starts, ends)
+    numbers, firsts = number(hashes)
+    spellings = Lines(*gather(data, starts[firsts], ends[firsts] + 1))
+    spellings.values[spellings.offsets[1:] - 1] = ord("\n")
+    passages = np.empty(passage_count, np.int64)
+    _hash_passages(data, starts, hashes, openers, passages)
+    offsets = np.searchsorted(starts, offsets_of([len(text) + 1 for text in texts]))
+    by_text = Ragged(np.searchsorted(openers, offsets), passages)
+    return Words(offsets, numbers, spellings, np.bincount(numbers), by_text, openers)
 
 
 def tidy(spellings: Lines) -> Lines:
@@ -71,16 +83,21 @@ def tidy(spellings: Lines) -> Lines:
     return Lines.parse(unicodedata.normalize("NFC", text))
 
 
-def fold(spellings: Lines) -> Lines:
+def fold(spellings: Lines, language: str = "") -> Lines:
     """The lexicon's forms of tidy spellings: "Größe" is listed as "grösse"."""
-    return Lines.parse(spellings.text().casefold().replace("’", "'"))
+    text = spellings.text().replace("’", "'")
+    if language not in SPECIALLY_FOLDED:
+        return Lines.parse(text.casefold())
+    from wordfreq.preprocess import preprocess_text  # Slow to import.
+
+    return Lines.parse(preprocess_text(text, SPECIALLY_FOLDED[language]))
 
 
 @cache
 def _kinds() -> Array:
     codes = np.arange(_LAST_CHARACTER + 1, dtype="<u4")
     characters = codes.tobytes().decode("utf-32-le", "surrogatepass")
-    kinds = np.zeros(len(codes), np.uint8)
+    kinds = np.zeros(len(codes), np.uint16)
     for kind, pattern in _PATTERNS.items():
         for match in regex.finditer(pattern + "+", characters):
             kinds[match.start() : match.end()] |= kind
@@ -101,13 +118,18 @@ def _read(data: Array, position: int, kinds: Array) -> tuple[Any, Any]:
 
 
 @njit(cache=True, nogil=True)
-def _find_words(data: Array, kinds: Array, starts: Array, ends: Array) -> int:
-    count = 0
+def _find_words(
+    data: Array, kinds: Array, starts: Array, ends: Array, openers: Array
+) -> tuple[int, int]:
+    """Fill in each word's bytes and each passage's first word. Returns the two counts."""
+    count = passages = 0
+    between = _STOP  # The kinds of the characters since the last word.
     position = len(data) * 0  # Not a literal, or Numba compiles `_read` twice.
     while position < len(data):
         start = position
         last, position = _read(data, position, kinds)
         if not last & _ALPHANUMERIC:
+            between |= last
             continue
         length = 1
         while True:
@@ -131,5 +153,22 @@ def _find_words(data: Array, kinds: Array, starts: Array, ends: Array) -> int:
         if end - start <= MAX_WORD_BYTES:
             starts[count] = start
             ends[count] = end
+            openers[passages] = count
+            passages += between & _STOP != 0
             count += 1
-    return count
+            between = 0
+        between |= kind
+    openers[passages] = count
+    return count, passages
+
+
+@njit(cache=True, nogil=True)
+def _hash_passages(data: Array, starts: Array, hashes: Array, openers: Array, out: Array) -> None:
+    for passage in range(len(out)):
+        state = 0
+        for word in range(openers[passage], openers[passage + 1]):
+            is_number = data[starts[word]] <= LAST_DIGIT
+            state = (state + (1 if is_number else hashes[word])) * _MULTIPLIER
+        length = openers[passage + 1] - openers[passage]
+        length = length if length < PASSAGE_LENGTH_MASK else PASSAGE_LENGTH_MASK
+        out[passage] = state & ~PASSAGE_LENGTH_MASK | length

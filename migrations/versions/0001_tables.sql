@@ -23,8 +23,10 @@ CREATE TABLE indexer_private.collections (
     name TEXT COLLATE "C" NOT NULL,
     sources TEXT[] NOT NULL,
     language TEXT,
+    main_language TEXT,
     append BOOLEAN NOT NULL,
     digest TEXT,
+    options JSONB NOT NULL,
     PRIMARY KEY (id)
 );
 
@@ -33,12 +35,15 @@ CREATE TABLE indexer_private.problems (
     key TEXT COLLATE "C" NOT NULL,
     message TEXT NOT NULL,
     since TIMESTAMP WITH TIME ZONE NOT NULL,
+    fingerprint BIGINT,
     PRIMARY KEY (collection_id, key)
 );
 
 CREATE TABLE indexer_private.lexicons (
     language TEXT NOT NULL,
     version TEXT NOT NULL,
+    imported BOOLEAN NOT NULL,
+    scale DOUBLE PRECISION[] NOT NULL,
     form_hashes BYTEA NOT NULL,
     form_terms BYTEA NOT NULL,
     term_ids BYTEA NOT NULL,
@@ -61,6 +66,7 @@ CREATE TABLE indexer_private.terms (
 CREATE TABLE indexer_private.documents (
     id INTEGER NOT NULL,
     collection_id INTEGER NOT NULL,
+    digest BIGINT NOT NULL,
     key TEXT COLLATE "C" NOT NULL,
     title TEXT NOT NULL,
     body TEXT NOT NULL,
@@ -83,9 +89,23 @@ CREATE TABLE indexer_private.spellings (
     spelling TEXT COLLATE "C" NOT NULL
 );
 
+CREATE TABLE indexer_private.copies (
+    document_id INTEGER NOT NULL,
+    leader_id INTEGER NOT NULL
+);
+
+CREATE TABLE indexer_private.boilerplate (
+    hash BIGINT NOT NULL,
+    documents INTEGER NOT NULL,
+    passage TEXT NOT NULL,
+    PRIMARY KEY (hash)
+);
+
 CREATE TABLE indexer_private.vectors (
     document_id INTEGER NOT NULL,
-    terms BIGINT[] NOT NULL,
+    family BIGINT NOT NULL,
+    passages BYTEA NOT NULL,
+    terms BYTEA NOT NULL,
     counts BYTEA NOT NULL,
     marks BYTEA NOT NULL
 );
@@ -125,7 +145,6 @@ CREATE TABLE indexer_private.clusters (
     method TEXT NOT NULL,
     parent_id INTEGER,
     label TEXT NOT NULL,
-    size INTEGER NOT NULL,
     PRIMARY KEY (id)
 );
 
@@ -148,6 +167,7 @@ INSERT INTO indexer_private.state VALUES (1, '{}');
 
 -- Without a primary key or this, a publication FOR ALL TABLES would forbid deleting rows.
 ALTER TABLE indexer_private.cluster_members REPLICA IDENTITY FULL;
+ALTER TABLE indexer_private.copies REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.documents REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.edges REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.fingerprints REPLICA IDENTITY FULL;
@@ -168,6 +188,7 @@ ALTER TABLE indexer_private.lexicons
     ALTER term_ids SET STATISTICS 0, ALTER probabilities SET STATISTICS 0;
 ALTER TABLE indexer_private.vectors
     SET (toast_tuple_target = 8160),
+    ALTER passages SET STORAGE EXTERNAL, ALTER passages SET STATISTICS 0,
     ALTER terms SET STORAGE EXTERNAL, ALTER counts SET STORAGE EXTERNAL,
     ALTER marks SET STORAGE EXTERNAL,
     ALTER terms SET STATISTICS 0, ALTER counts SET STATISTICS 0, ALTER marks SET STATISTICS 0;

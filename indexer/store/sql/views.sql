@@ -5,35 +5,53 @@ SELECT version_num::text AS version FROM indexer_private.alembic_version;
 COMMENT ON VIEW indexer.format IS 'The storage format of this index.';
 
 CREATE VIEW indexer.collections AS
-SELECT c.name, c.sources, c.language, c.append,
+SELECT c.name, c.sources, c.language, c.main_language, c.append, c.options,
        (SELECT count(*) FROM indexer_private.documents d WHERE d.collection_id = c.id) AS documents
 FROM indexer_private.collections c;
 COMMENT ON VIEW indexer.collections IS 'The collections, with the sources and options they remember.';
 COMMENT ON COLUMN indexer.collections.language IS 'For documents that name none; null to detect it.';
+COMMENT ON COLUMN indexer.collections.main_language IS 'What a doubtful text is taken for.';
 COMMENT ON COLUMN indexer.collections.append IS 'Whether documents stay when they leave the source.';
 
 CREATE VIEW indexer.documents AS
 SELECT d.id, c.name AS collection, d.key, d.title, d.body, d.language, d.url, d.published,
-       d.metadata, NULL::integer AS duplicate_of, d.aliases
+       d.metadata, copy.leader_id AS duplicate_of, d.aliases
 FROM indexer_private.documents d
+LEFT JOIN indexer_private.copies copy ON copy.document_id = d.id
 JOIN indexer_private.collections c ON c.id = d.collection_id;
 COMMENT ON VIEW indexer.documents IS 'The documents of all collections.';
 COMMENT ON COLUMN indexer.documents.id IS 'Never changes and is never given to another document.';
 COMMENT ON COLUMN indexer.documents.key IS
     'The record''s own id, or the path below the source folder. Unique within the collection.';
 COMMENT ON COLUMN indexer.documents.metadata IS 'The record''s other fields.';
-COMMENT ON COLUMN indexer.documents.duplicate_of IS 'Always null: equal texts are not grouped.';
+COMMENT ON COLUMN indexer.documents.duplicate_of IS
+    'Of the documents with the same text, the one with the smallest key. Null for that one.';
 
 CREATE VIEW indexer.problems AS
 SELECT c.name AS collection, p.key, p.message, p.since
 FROM indexer_private.problems p
 JOIN indexer_private.collections c ON c.id = p.collection_id;
 COMMENT ON VIEW indexer.problems IS
-    'Files and subfolders that could not be read. Their last good version stays indexed.';
+    'What could not be read or analysed. The last good version of an unreadable file stays.';
+
+CREATE VIEW indexer.boilerplate AS
+SELECT passage, documents FROM indexer_private.boilerplate;
+COMMENT ON VIEW indexer.boilerplate IS 'The repeated sentences and lines that the analysis ignores.';
+COMMENT ON COLUMN indexer.boilerplate.passage IS 'Its words, with # for each number.';
+
+CREATE VIEW indexer.stop_terms AS
+SELECT jsonb_array_elements_text(value #> '{settings,stop_terms}') AS word FROM indexer_private.state;
+COMMENT ON VIEW indexer.stop_terms IS 'The words that the analysis was told to ignore, in any form.';
+
+CREATE VIEW indexer.lexicons AS
+SELECT language, imported, version, length(form_terms) / 4 AS forms, length(term_ids) / 8 AS terms
+FROM indexer_private.lexicons;
+COMMENT ON VIEW indexer.lexicons IS 'The lexicons that are loaded.';
 
 CREATE VIEW indexer.lexicon AS
 SELECT language, form, term, frequency FROM indexer_private.forms;
-COMMENT ON VIEW indexer.lexicon IS 'The word forms of each loaded language, from wordfreq (CC BY-SA).';
+COMMENT ON VIEW indexer.lexicon IS
+    'The word forms of each loaded language. The built-in ones are from wordfreq (CC BY-SA).';
 COMMENT ON COLUMN indexer.lexicon.form IS 'Case-folded: Größe is listed as grösse.';
 COMMENT ON COLUMN indexer.lexicon.term IS 'The base form: a Snowball stem.';
 COMMENT ON COLUMN indexer.lexicon.frequency IS 'The form''s share of all words in text at large.';
@@ -66,24 +84,39 @@ COMMENT ON COLUMN indexer.edges.sim2_weighted IS 'Over shared descriptors, the s
 
 CREATE VIEW indexer.neighbours AS
 SELECT l.document_id, n.id AS neighbour_id, n.rank::integer, n.score
-FROM indexer_private.neighbours l,
+FROM (SELECT document_id, neighbour_ids, scores FROM indexer_private.neighbours
+      UNION ALL
+      SELECT copy.document_id, neighbour_ids, scores
+      FROM indexer_private.copies copy
+      JOIN indexer_private.neighbours l ON l.document_id = copy.leader_id) l,
      unnest(l.neighbour_ids, l.scores) WITH ORDINALITY n (id, score, rank);
-COMMENT ON VIEW indexer.neighbours IS 'The best matches of each document, however weak.';
+COMMENT ON VIEW indexer.neighbours IS
+    'The best matches of each document, however weak. A copy has those of its group.';
 COMMENT ON COLUMN indexer.neighbours.rank IS 'From 1, best first; ties go by key.';
 COMMENT ON COLUMN indexer.neighbours.score IS 'The cosine of the two term vectors, from 0 to 1.';
 
+CREATE VIEW indexer.cluster_members AS
+SELECT cluster_id, document_id FROM indexer_private.cluster_members
+UNION ALL
+SELECT m.cluster_id, copy.document_id
+FROM indexer_private.copies copy
+JOIN indexer_private.cluster_members m ON m.document_id = copy.leader_id;
+COMMENT ON VIEW indexer.cluster_members IS 'The documents of each cluster.';
+
 CREATE VIEW indexer.clusters AS
-SELECT id, method, parent_id, label, size FROM indexer_private.clusters;
+SELECT id, method, parent_id, label,
+       (SELECT count(*)::integer FROM indexer.cluster_members m WHERE m.cluster_id = c.id) AS size
+FROM indexer_private.clusters c;
 COMMENT ON VIEW indexer.clusters IS 'Labelled groups of documents. The nightly method is topics.';
 COMMENT ON COLUMN indexer.clusters.parent_id IS 'Null for a cluster at the top level.';
 
-CREATE VIEW indexer.cluster_members AS
-SELECT cluster_id, document_id FROM indexer_private.cluster_members;
-COMMENT ON VIEW indexer.cluster_members IS 'The documents of each cluster.';
-
 CREATE VIEW indexer.links AS
 SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score
-FROM indexer_private.links;
+FROM indexer_private.links
+UNION ALL
+SELECT copy.document_id, target_id, kind, anchor, start_offset, end_offset, score
+FROM indexer_private.copies copy
+JOIN indexer_private.links l ON l.source_id = copy.leader_id;
 COMMENT ON VIEW indexer.links IS 'Hypertext links from one document to another.';
 COMMENT ON COLUMN indexer.links.kind IS 'related: an entry in the short list beside a document.';
 COMMENT ON COLUMN indexer.links.anchor IS 'Null for a related link, as are the offsets.';

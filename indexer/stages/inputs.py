@@ -1,0 +1,54 @@
+"""A collection's files, folders or query, checked and ready to read."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from indexer import sources
+from indexer.errors import DatabaseError, SourceError
+from indexer.request import STDIN, Request
+from indexer.sources.options import Options
+from indexer.sources.records import Fingerprints, Problem, Record
+from indexer.stages.collections import Collection
+from indexer.store.database import Database
+
+PASSWORD_VARIABLE = "INDEXER_SOURCE_PASSWORD"
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    digest: str | None  # Where there is one, an equal digest means equal documents.
+    read: Callable[[Fingerprints], Iterator[Record | Problem]]
+
+
+def inputs_of(collection: Collection, request: Request) -> list[Input]:
+    options = replace(collection.options, processes=request.threads)
+    if options.query:
+        location = request.source_db or options.source_db or request.db
+        return [Input("the query's result", None, partial(_read_query, location, options))]
+    inputs = []
+    for path in map(Path, collection.sources):
+        if request.allow_removal and str(path) != STDIN and not path.exists():
+            inputs.append(Input(str(path), None, lambda fingerprints: iter(())))
+        else:
+            sources.check(path, options)
+            inputs.append(
+                Input(str(path), sources.digest(path), partial(sources.read, path, options))
+            )
+    return inputs
+
+
+def _read_query(location: str, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
+    from indexer.sources import query
+
+    database = Database(location)
+    password = os.environ.get(PASSWORD_VARIABLE) if options.source_db else None
+    try:
+        with database.reporting(), closing(database.connect(password=password)) as connection:
+            yield from query.read(connection, options, fingerprints)
+    except DatabaseError as error:
+        raise SourceError(f"the query failed: {error}") from None
