@@ -13,10 +13,12 @@ from indexer.sources.streams import STDIN
 
 # The readers of record files, by extension. These are also the choices for `--input-format`.
 FORMATS = {
-    **dict.fromkeys(["jsonl", "ndjson"], jsonl.read),
+    "jsonl": jsonl.read,
+    "ndjson": jsonl.read,
     "json": json_array.read,
-    **dict.fromkeys(["csv", "tsv"], delimited.read),
-    **dict.fromkeys(["xlsx", "xlsm", "xls", "ods"], workbook.read),
+    "csv": delimited.read,
+    "tsv": delimited.read,
+    "xlsx": workbook.read,
 }
 _RECORD_FILE = re.compile(rf"(?is)(.+)\.({'|'.join(FORMATS)})(?:\.(?:gz|xz|bz2))?")
 

@@ -16,24 +16,29 @@ from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints,
 SEPARATORS = ",;\t|"
 
 _SAMPLE_BYTES = 8_000_000  # These tell the encoding.
-_HEADER_CHARACTERS = 100_000
+_HEADER_BYTES = 100_000
 
 log = logging.getLogger("indexer")
 
 
 def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
-    from ftfy import guess_bytes  # Slow to import, and a night without changes needs none of it.
+    import chardet  # Slow to import, and a night without changes needs none of it.
 
     name = streams.name(path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
     with streams.unpacked(path, _SAMPLE_BYTES) as file:
         sample = file.peek()
-        end = len(sample)
-        while len(sample) == _SAMPLE_BYTES and not sample[end - 2 : end].isascii():
-            end -= 2  # A sample must not end within a character.
-        start, encoding = guess_bytes(sample[:end])
-        separator, above = _header(start[:_HEADER_CHARACTERS].lstrip("\ufeff"), options)
-        text = io.TextIOWrapper(file, encoding.removesuffix("-variants"), "surrogateescape")
+        encoding = chardet.detect(
+            sample,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            exclude_encodings=["hz", "utf-7"],
+            max_bytes=_SAMPLE_BYTES,
+        )["encoding"]
+        if not encoding:
+            raise SourceError(f"{name}: holds binary data, not text; is it a spreadsheet?")
+        encoding = encoding.replace("ascii", "utf-8")  # The rest may hold more than the sample.
+        separator, above = _header(sample[:_HEADER_BYTES].decode(encoding, "ignore"), options)
+        text = io.TextIOWrapper(file, encoding, "surrogateescape")
         rows = _rows(text, name, separator, above)
         yield from tables.records(rows, lambda line: f"{name}, line {line}", options, fingerprints)
 
@@ -95,6 +100,7 @@ def _rows(
 
 def _looks_like_rows(row: list[str], separator: str) -> bool:
     """Two stray quotes make valid CSV, in which one cell holds all the rows between them."""
-    lines = filter(None, separator.join(row).split("\n"))
-    counts = [line.count(separator) - line.count(separator + " ") for line in lines]
-    return len(counts) > 1 and min(counts) >= len(row) - 1
+    # In prose, a space or a quote follows a comma, or it stands within a number.
+    border = re.compile(rf"{re.escape(separator)}(?![ '\"“”’«»]|(?<=\d,)\d{{3}}\b)")
+    lines = [line for line in separator.join(row).split("\n") if line]
+    return len(lines) > 1 and all(len(border.findall(line)) >= len(row) - 1 for line in lines)

@@ -39,6 +39,12 @@ _REQUIRED = ("id", "text")
 # How exports spell a missing date, language, URL or list of aliases.
 _NOTHING = re.compile(r"(?i)|-|null|none|na[nt]?|#?n/a|\\N|\[\]|-?infinity|0000-00-00.*")
 _ALIAS_SEPARATOR = re.compile(r"""[;|\n]|^\[['"]|['"], ?['"]|['"]\]$""")
+_BLOCK = r"(?:p|div|h[1-6]|[uod]l|table|blockquote|pre|article|section|figure|body|html)"
+_BEGINS_AS_HTML = re.compile(rf"(?i)\s*<(?:{_BLOCK}(?:>|\s+[\w-]+=)|!doctype html|!-- wp:)")
+_HAS_HTML = re.compile(
+    rf"(?i)</(?:{_BLOCK}|[abiu]|em|strong|span|code|font|su[bp])>|<(?:p|br ?/?)>|<img\s+[\w-]+="
+    r"|&(?:amp|nbsp|quot|[lg]t|[aou]uml|szlig|#\d+);"
+)
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 log = logging.getLogger("indexer")
@@ -95,6 +101,8 @@ class Layout:
     """The meaning of a header, or of one object's field names. Raises ValueError."""
 
     def __init__(self, names: Sequence[str], options: Options) -> None:
+        # Files often hold texts that merely talk about HTML. A site's tables seldom do.
+        self._is_html = _HAS_HTML.search if options.query else _BEGINS_AS_HTML.match
         check_mapping(options.fields)
         self._names, self._date_order = names, options.date_order
         found = candidates(names, options)
@@ -122,33 +130,37 @@ class Layout:
 
     def document(self, values: Sequence[Any], skip_empty: bool = False) -> Document:
         """With `skip_empty`, the metadata leaves out empty strings."""
+        at, names = self.positions, self._names
+        if not (key := _text(values[at["id"]], names[at["id"]])).strip():
+            raise ValueError(f'the "{names[at["id"]]}" is empty; every record needs an id')
+        title = one_line(_text(values[at["title"]], names[at["title"]])) if "title" in at else ""
+        body = _text(values[at["text"]], names[at["text"]])
+        if self._is_html(body):
+            body = _without_markup(body)
+        url = self._optional(values, "url", storable) if "url" in at else None
+        aliases = _aliases(values[at["aliases"]], names[at["aliases"]]) if "aliases" in at else ()
         try:
-            document = self._document(values, skip_empty)
-            "".join((document.title, document.url or "", *document.aliases)).encode()
-            return document
+            f"{title}{url}{''.join(aliases)}".encode()  # The database would refuse them later.
+            return Document(
+                checked_key(key),
+                title,
+                body.encode().replace(b"\0", b""),  # Quicker on bytes than `storable`.
+                self._optional(values, "language", language_code) if "language" in at else None,
+                url,
+                self._optional(values, "date", self._date) if "date" in at else None,
+                aliases,
+                self._metadata(values, skip_empty) if self._others else "{}",
+            )
         except UnicodeEncodeError as error:
             code = ord(error.object[error.start])
             half = f"holds \\u{code:x}, one half of a character; remove it"
             raise ValueError(NOT_UNICODE if 0xDC80 <= code <= 0xDCFF else half) from None
 
-    def _document(self, values: Sequence[Any], skip_empty: bool) -> Document:
-        at, names = self.positions, self._names
-        if not (key := _text(values[at["id"]], names[at["id"]])).strip():
-            raise ValueError(f'the "{names[at["id"]]}" is empty; every record needs an id')
-        title = _text(values[at["title"]], names[at["title"]]) if "title" in at else ""
-        body = storable(_text(values[at["text"]], names[at["text"]]))
-        others = self._others.items()
-        metadata = {name: values[i] for name, i in others if values[i] != "" or not skip_empty}
-        return Document(
-            checked_key(key),
-            one_line(title),
-            body.encode(),
-            self._optional(values, "language", language_code) if "language" in at else None,
-            self._optional(values, "url", storable) if "url" in at else None,
-            self._optional(values, "date", self._date) if "date" in at else None,
-            _aliases(values[at["aliases"]], names[at["aliases"]]) if "aliases" in at else (),
-            _ENCODER.encode(_storable(metadata, MAX_NESTING)).decode() if metadata else "{}",
-        )
+    def _metadata(self, values: Sequence[Any], skip_empty: bool) -> str:
+        kept = {
+            n: values[at] for n, at in self._others.items() if values[at] != "" or not skip_empty
+        }
+        return _ENCODER.encode(_storable(kept, MAX_NESTING)).decode()
 
     def _optional(self, values: Sequence[Any], ours: str, convert: Callable[[str], Any]) -> Any:
         at = self.positions[ours]
@@ -195,6 +207,17 @@ def _text(value: Any, name: str) -> str:
         return str(int(value) if value == int(value) else value)
     shown = _ENCODER.encode(_storable(value, MAX_NESTING)).decode()[:60]
     raise ValueError(f'"{name}" must be text, not {shown}')
+
+
+def _without_markup(body: str) -> str:
+    from indexer.sources.formats import content, html  # Slow to import.
+
+    if not re.search(rf"(?i)<(?:{_BLOCK}|br)\b", body):  # Blog software adds these on display.
+        body = re.sub(r"\n\s*\n", "<p>", body).replace("\n", "<br>")
+    try:
+        return content.clean(html.fragment(body).body)
+    except content.UnreadableError as error:
+        raise ValueError(str(error)) from None
 
 
 def _aliases(value: Any, name: str) -> tuple[str, ...]:

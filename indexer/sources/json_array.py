@@ -20,25 +20,27 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
-    name = streams.name(path)
-    parse = object_parser(name, options)
     with streams.unpacked(path) as file:
-        encoding = json.detect_encoding(file.peek()[:4])
-        scanner = _Scanner(io.TextIOWrapper(file, encoding, "surrogateescape"))
-        number = 1
-        try:
-            for value, source in _values(scanner, options):
-                place = f"{name}, record {number}"
-                fingerprint = fingerprints.of(source.encode(errors="surrogatepass"))
-                if (key := fingerprints.keys.get(fingerprint)) is not None:
-                    yield Record(key, fingerprint, None, place, scanner.line)
-                else:
-                    document = parse(value)
-                    yield Record(document.key, fingerprint, document, place, scanner.line)
-                number += 1
-        except (ValueError, RecursionError) as error:
-            cause = TOO_DEEP if isinstance(error, RecursionError) else error
-            raise SourceError(f"{name}, record {number}, line {scanner.line}: {cause}") from None
+        yield from records(file, streams.name(path), options, fingerprints)
+
+
+def records(
+    file: io.BufferedReader, name: str, options: Options, fingerprints: Fingerprints
+) -> Iterator[Record]:
+    parse = object_parser(name, options)
+    encoding = json.detect_encoding(file.peek()[:4])
+    scanner = _Scanner(io.TextIOWrapper(file, encoding, "surrogateescape"))
+    number = 1
+    try:
+        for value, source in _values(scanner, options):
+            fingerprint = fingerprints.of(source.encode(errors="surrogatepass"))
+            document = None if fingerprint in fingerprints.keys else parse(value)
+            key = document.key if document else fingerprints.keys[fingerprint]
+            yield Record(key, fingerprint, document, f"{name}, record {number}", scanner.line)
+            number += 1
+    except (ValueError, RecursionError) as error:
+        cause = TOO_DEEP if isinstance(error, RecursionError) else error
+        raise SourceError(f"{name}, record {number}, line {scanner.line}: {cause}") from None
 
 
 class _Scanner:

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from indexer.errors import SourceError
-from indexer.sources import streams
+from indexer.sources import json_array, streams
 from indexer.sources.fields import NOT_UNICODE, TOO_DEEP, object_parser
 from indexer.sources.options import Options
 from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints, Record
@@ -24,6 +24,9 @@ def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[R
     name = streams.name(path)
     parse = object_parser(name, options)
     with streams.unpacked(path) as file:
+        if file.peek()[:100].lstrip(_PADDING).startswith(b"["):
+            yield from json_array.records(file, name, options, fingerprints)
+            return
         for number, line in enumerate(_lines(file), 1):
             if len(line) > MAX_DOCUMENT_BYTES:
                 raise SourceError(f"{name}, line {number}: {TOO_LARGE}")
@@ -36,9 +39,7 @@ def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[R
             try:
                 document = parse(_decode(line))
             except ValueError as error:
-                is_array = number == 1 and line.startswith(b"[")
-                cause = "a JSON array begins here; pass --input-format json" if is_array else error
-                raise SourceError(f"{name}, line {number}: {cause}") from None
+                raise SourceError(f"{name}, line {number}: {error}") from None
             yield Record(document.key, fingerprint, document, name, number)
 
 

@@ -87,3 +87,11 @@ def test_missing_values(gap):
 def test_metadata_is_storable():
     document = parse({"id": 1, "text": "", "a\0": {"b": ["c\0", 1.5, ""]}, "d": ""})
     assert json.loads(document.metadata) == {"a": {"b": ["c", 1.5, ""]}, "d": ""}
+
+
+def test_only_a_text_that_begins_as_html_is_converted():
+    assert parse({"id": 1, "text": "<p>A &amp; B</p><p>C</p>"}).body == b"A & B\n\nC"
+    for text in "<language> A tag is <p>.", "Write <b>bold</b> and &amp;", "<p or q> holds":
+        assert parse({"id": 1, "text": text}).body == text.encode()
+    with pytest.raises(ValueError, match="nested deeper"):
+        parse({"id": 1, "text": "<div>" * 6_000})

@@ -80,10 +80,8 @@ def test_a_line_past_the_limit(tmp_path, monkeypatch):
     assert refusal(path).startswith("a.jsonl, line 2: larger than the limit")
 
 
-def test_an_array_points_to_its_format(tmp_path):
-    path = saved(tmp_path / "a.jsonl", f"[\n{GOOD}]")
-    assert "--input-format json" in refusal(path)
-    assert documents(path, input_format="json") == EXPECTED[:1]
+def test_an_array_under_the_name_of_json_lines(tmp_path):
+    assert documents(saved(tmp_path / "a.jsonl", f"[\n{GOOD}]")) == EXPECTED[:1]
 
 
 @pytest.mark.parametrize("packer", [gzip, lzma, bz2])

@@ -54,6 +54,20 @@ def test_columns_are_fields(connection, ending):
     assert record.document == Document("2", "T2", b"Honig 2", metadata='{"version":1}')
 
 
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        ("<h1>Honig</h1><p>s&uuml;<b>ß</b></p><script>x()</script>", "Honig\n\nsüß"),
+        ('Ein <a href="/a">Link</a>\r\n\r\nAbsatz', "Ein Link\n\nAbsatz"),
+        ("Wachs &amp; Honig", "Wachs & Honig"),
+        ("a<b  & R&D;\n\n\n<ute@example.org> ?x=1&copy=2", None),
+    ],
+)
+def test_html_becomes_text_and_plain_text_stays(connection, body, text):
+    connection.execute("UPDATE posts SET body = %s", [body])
+    assert read(connection, POSTS)[0].document.body.decode() == (text or body)
+
+
 def test_values_do_not_depend_on_the_session(connection):
     text = """SELECT 'a'::char(4) AS id, '' AS text, '2024-03-01 23:30Z'::timestamptz AS date,
                      12345678901234567890.123::numeric AS price, 'NaN'::float8 AS score,

@@ -45,7 +45,8 @@ SAVED = {
     "short row": CSV.replace("€;;", "€"),
     "trailing separators": CSV.replace("Ute", "Ute;").replace("€", "€;"),
     "header again": CSV.replace("\n18", "\nNr.;Titel;Inhalt;Datum;Autor\n18"),
-    "nul": CSV.replace("Pollen", "Pol\0len"),
+    "nul": CSV.replace("Pollen", "Pol\0len") + "\n" * 100,
+    "utf-16 without bom": CSV.encode("utf-16-le"),
 }
 
 
@@ -67,6 +68,7 @@ def test_another_encoding_after_the_sample(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_SAMPLE_BYTES", 12)
     path = saved(tmp_path / "a.csv", "id,text\n1,plain\n2,süß\n".encode("cp1252"))
     assert refusal(path).startswith("a.csv, line 3: not valid UTF-8")
+    assert documents(saved(path, "id,text\n1,plain\n2,süß\n"))[1].body == "süß".encode()
 
 
 def test_a_long_cell(tmp_path, monkeypatch):
@@ -100,6 +102,11 @@ def test_a_bad_row_is_named(tmp_path, rows, message):
 def test_rows_between_two_stray_quotes_are_reported(tmp_path, caplog):
     records(saved(tmp_path / "a.csv", 'id,text\n1,"open\n2,Bees, wasps\n3,a nail of 5"\n4,x\n'))
     assert "a.csv, lines 2 to 4: read as one row" in caplog.text
+
+
+def test_prose_is_not_taken_for_rows(tmp_path, caplog):
+    records(saved(tmp_path / "a.csv", 'id,text\n1,"Bees\n""Yes,"" she said, 20,000 of them"'))
+    assert not caplog.messages
 
 
 def test_a_header_that_is_not_understood(tmp_path):
@@ -155,6 +162,7 @@ def test_spreadsheets_that_cannot_be_read(tmp_path, monkeypatch):
     whole = spreadsheet(tmp_path / "a.xlsx", Texte=ROWS).read_bytes()
     for content in b"", CSV, whole[:-200]:
         assert "cannot be read as a spreadsheet" in refusal(saved(tmp_path / "a.xlsx", content))
+    assert "binary data" in refusal(saved(tmp_path / "a.csv", whole))
     packed = io.BytesIO(whole)
     with zipfile.ZipFile(packed, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/large.xml", " " * 200_000)
