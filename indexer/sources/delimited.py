@@ -101,6 +101,6 @@ def _rows(
 def _looks_like_rows(row: list[str], separator: str) -> bool:
     """Two stray quotes make valid CSV, in which one cell holds all the rows between them."""
     # In prose, a space or a quote follows a comma, or it stands within a number.
-    border = re.compile(rf"{re.escape(separator)}(?![ '\"“”’«»]|(?<=\d,)\d{{3}}\b)")
+    border = re.compile(rf"{re.escape(separator)}(?![ '\"“”’«»]|(?<=\d,)\d{{3}}(?!\d))")
     lines = [line for line in separator.join(row).split("\n") if line]
     return len(lines) > 1 and all(len(border.findall(line)) >= len(row) - 1 for line in lines)

@@ -40,19 +40,14 @@ _REQUIRED = ("id", "text")
 _NOTHING = re.compile(r"(?i)|-|null|none|na[nt]?|#?n/a|\\N|\[\]|-?infinity|0000-00-00.*")
 _ALIAS_SEPARATOR = re.compile(r"""[;|\n]|^\[['"]|['"], ?['"]|['"]\]$""")
 _BLOCK = r"(?:p|div|h[1-6]|[uod]l|table|blockquote|pre|article|section|figure|body|html)"
-_BEGINS_AS_HTML = re.compile(rf"(?i)\s*<(?:{_BLOCK}(?:>|\s+[\w-]+=)|!doctype html|!-- wp:)")
+_BEGINS_AS_HTML = re.compile(rf"(?is)\s*<(?:{_BLOCK}(?:>|\s+[\w-]+=)|!doctype html|!-- wp:).*</")
 _HAS_HTML = re.compile(
-    rf"(?i)</(?:{_BLOCK}|[abiu]|em|strong|span|code|font|su[bp])>|<(?:p|br ?/?)>|<img\s+[\w-]+="
-    r"|&(?:amp|nbsp|quot|[lg]t|[aou]uml|szlig|#\d+);"
+    rf"<(?i:/(?:{_BLOCK}|[abiu]|em|strong|span|code|font|su[bp])>|p>|br ?/?>|img\s+[\w-]+=)"
+    r"|&(?:amp|nbsp|quot|[lg]t|[aouAOU]uml|szlig|#\d+);"
 )
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 log = logging.getLogger("indexer")
-
-
-def check_mapping(fields: dict[str, str]) -> None:
-    if unknown := fields.keys() - SYNONYMS.keys():
-        raise UsageError(f"--field: {min(unknown)!r} is not one of {', '.join(SYNONYMS)}")
 
 
 def _plain(name: str) -> str:
@@ -103,7 +98,8 @@ class Layout:
     def __init__(self, names: Sequence[str], options: Options) -> None:
         # Files often hold texts that merely talk about HTML. A site's tables seldom do.
         self._is_html = _HAS_HTML.search if options.query else _BEGINS_AS_HTML.match
-        check_mapping(options.fields)
+        if unknown := options.fields.keys() - SYNONYMS.keys():
+            raise UsageError(f"--field: {min(unknown)!r} is not one of {', '.join(SYNONYMS)}")
         self._names, self._date_order = names, options.date_order
         found = candidates(names, options)
         # What to tell the user about each field that `--field` names in vain.

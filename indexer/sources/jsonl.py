@@ -15,7 +15,6 @@ from indexer.sources import json_array, streams
 from indexer.sources.fields import NOT_UNICODE, TOO_DEEP, object_parser
 from indexer.sources.options import Options
 from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints, Record
-from indexer.sources.streams import digest as digest
 
 _PADDING = codecs.BOM_UTF8 + b" \t\r\n\0\x1a"
 

@@ -102,7 +102,7 @@ def _columns(
 def _stream(
     connection: psycopg.Connection[Any], statement: str, batch: int, *parameters: Any
 ) -> Iterator[Any]:
-    """A raw cursor leaves % alone. The transaction's end closes it if the caller stops early."""
+    """A raw cursor takes $1 for a parameter, and so leaves the user's % alone."""
     with psycopg.RawServerCursor(connection, "indexer_source") as cursor:
         cursor.itersize = batch
         yield from cursor.execute(statement, parameters or None)

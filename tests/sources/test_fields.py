@@ -91,7 +91,7 @@ def test_metadata_is_storable():
 
 def test_only_a_text_that_begins_as_html_is_converted():
     assert parse({"id": 1, "text": "<p>A &amp; B</p><p>C</p>"}).body == b"A & B\n\nC"
-    for text in "<language> A tag is <p>.", "Write <b>bold</b> and &amp;", "<p or q> holds":
+    for text in "<body> A committee.", "Write <b>bold</b> and &amp;", "<p or q> holds":
         assert parse({"id": 1, "text": text}).body == text.encode()
     with pytest.raises(ValueError, match="nested deeper"):
-        parse({"id": 1, "text": "<div>" * 6_000})
+        parse({"id": 1, "text": "<div>" * 6_000 + "</div>"})
