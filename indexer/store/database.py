@@ -1,5 +1,6 @@
 """Where an index lives, connections to it, and PostgreSQL's errors as ours."""
 
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -26,6 +27,9 @@ _SECRET = re.compile(r"password|secret|scram_\w+_key")
 _AT_IN_QUERY = re.compile(r"postgresql://[^/@]*\?\w+=[^/@]*@")
 # A server that vanishes is given up after two minutes, not after the system's two hours.
 _KEEPALIVES = {"keepalives_idle": 60, "keepalives_interval": 10, "keepalives_count": 6}
+
+# Without any handler, Python would print the driver's remarks on a lost connection beside our line.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 
 class Database:
@@ -78,6 +82,8 @@ class Database:
             cause = _one_line(error.diag.message_primary or str(error).partition("\n")[0])
             if isinstance(error, psycopg.errors.InsufficientPrivilege):
                 cause += "; the role lacks a right (see docs/operation.md)"
+            elif self.server and isinstance(error, psycopg.OperationalError) and not error.sqlstate:
+                cause += f". {self.server.advice_on_crash()}"
             elif error.diag.message_hint:
                 cause += f". {_one_line(error.diag.message_hint)}"
             raise DatabaseError(f"{self.name}: {cause}") from error

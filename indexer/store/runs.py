@@ -84,7 +84,7 @@ def _record_failure(database: Database, run_id: int, error: BaseException) -> No
     if isinstance(error, IndexerError):
         cause = str(error).encode(errors="backslashreplace").decode().replace("\0", "")
     else:
-        cause = "interrupted" if isinstance(error, KeyboardInterrupt) else type(error).__name__
+        cause = type(error).__name__ if isinstance(error, Exception) else "interrupted"
     # The cause may be `indexer db stop`, which this must not undo.
     with suppress(psycopg.Error, IndexerError), database.connect(start=False) as connection:
         connection.execute("SET lock_timeout = '1s'")

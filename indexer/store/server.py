@@ -6,6 +6,7 @@ on its socket folder, and the kernel knows the answer. Clients queue on a third 
 `indexer.lock`, which no child inherits.
 """
 
+import errno
 import fcntl
 import hashlib
 import logging
@@ -31,6 +32,7 @@ LOCK = "indexer.lock"
 POINTER = "data-location"
 LOG = "server.log"
 LOG_LIMIT_BYTES = 1 << 20
+FULL_DISK_BYTES = 32 << 20  # Two segments of the write-ahead log.
 PATIENCE_SECONDS = 300  # Enough to replay max_wal_size after a crash.
 
 SETTINGS = """
@@ -96,6 +98,13 @@ class PrivateServer:
             self._check_folder()
             with self._turn():
                 return self._halt()
+
+    def advice_on_crash(self) -> str:
+        """A server with no room for its write-ahead log dies without telling its clients why."""
+        with self._reporting():
+            if shutil.disk_usage(self._data).free < FULL_DISK_BYTES:
+                return f"{os.strerror(errno.ENOSPC)}; make room and try again"
+            return f"See {self._data / LOG}"
 
     @property
     def _data(self) -> Path:

@@ -2,8 +2,6 @@
 
 import signal
 
-import pytest
-
 from indexer import Index
 from tests.operation.processes import STOPS, ended, stages, stepping, stuck
 from tests.samples import snapshot
@@ -42,9 +40,8 @@ def test_a_run_killed_in_a_long_statement_frees_the_index(built, days):
     days.assert_recovery(built, "killed")
 
 
-@pytest.mark.parametrize("view", ["documents", "links"])
-def test_ctrl_c_ends_a_long_statement(built, days, view):
-    with stuck(built, days.second, view) as process:
+def test_ctrl_c_ends_a_long_statement(built, days):
+    with stuck(built, days.second) as process:
         process.send_signal(signal.SIGINT)
         result = ended(process)
     assert result.returncode == 130

@@ -6,6 +6,7 @@ import shutil
 import signal
 import socket
 import subprocess
+from contextlib import suppress
 
 import psycopg
 import pytest
@@ -51,7 +52,8 @@ def test_a_server_crash(own_server, days, victim):
             os.kill(postmaster, signal.SIGSTOP)  # Or it would tidy up after its children.
             pids = [*(row["pid"] for row in others), postmaster]
         for pid in pids:
-            os.kill(pid, signal.SIGKILL)
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         assert str(own_server) in complaint(ended(process), 4)
     days.assert_recovery(own_server, "connection")
 
@@ -79,12 +81,16 @@ def fill(disk):
     return disk / "ballast"
 
 
-def test_a_full_disk(small_disk, stopped_server, days, cli):
+@pytest.mark.parametrize("outcome", ["refused write", "crash"])
+def test_a_full_disk(small_disk, stopped_server, days, cli, outcome):
     folder = shutil.copytree(stopped_server, small_disk / "index")
     with stuck(folder, days.second, "documents") as process:
         ballast = fill(small_disk)
-        with Index(folder) as index:
-            index.sql(f"SELECT pg_terminate_backend(unnest(pg_blocking_pids({process.backend})))")
+        if outcome == "crash":  # As when the write-ahead log is the first to need room.
+            os.kill(process.backend, signal.SIGKILL)
+        else:
+            blockers = f"unnest(pg_blocking_pids({process.backend}))"
+            execute(Index(folder).db_url(), f"SELECT pg_terminate_backend({blockers})")
         line = complaint(ended(process), 4)
     assert str(folder) in line
     assert os.strerror(errno.ENOSPC) in line
