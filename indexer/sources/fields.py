@@ -10,7 +10,6 @@ from typing import Any
 
 import msgspec
 
-from indexer.errors import UsageError
 from indexer.languages import language_code
 from indexer.sources.dates import parse_date
 from indexer.sources.options import Options
@@ -98,8 +97,6 @@ class Layout:
     def __init__(self, names: Sequence[str], options: Options) -> None:
         # Files often hold texts that merely talk about HTML. A site's tables seldom do.
         self._is_html = _HAS_HTML.search if options.query else _BEGINS_AS_HTML.match
-        if unknown := options.fields.keys() - SYNONYMS.keys():
-            raise UsageError(f"--field: {min(unknown)!r} is not one of {', '.join(SYNONYMS)}")
         self._names, self._date_order = names, options.date_order
         found = candidates(names, options)
         # What to tell the user about each field that `--field` names in vain.

@@ -4,7 +4,6 @@ from datetime import date
 
 import pytest
 
-from indexer.errors import UsageError
 from indexer.sources.fields import object_parser
 from indexer.sources.options import Options
 from indexer.sources.records import Document
@@ -65,8 +64,6 @@ def test_a_field_can_be_switched_off():
 
 def test_mistakes_in_the_mapping(caplog):
     record = {"id": 1, "url": "/a", "text": ""}
-    with pytest.raises(UsageError, match="'author' is not one of id, title"):
-        parse(record, author="text")
     with pytest.raises(ValueError, match='no field "Nr" for --field id'):
         parse(record, id="Nr")
     parse(record, title="Kopf")
