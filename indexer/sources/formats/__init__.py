@@ -56,11 +56,11 @@ def format_of(name: str) -> Format | None:
 def parse(kind: Format, key: str, data: bytes, options: Options) -> Outcome:
     parser = import_module(f"{__name__}.{kind.module}")
     try:
-        content = parser.parse(data) if data else Content("")
+        content = parser.parse(data)
         return Outcome() if content.draft and not options.drafts else _filed(key, content, options)
     except UnreadableError as error:
         return Outcome(problem=str(error))
-    except (PassingError, MemoryError) as error:
+    except (PassingError, MemoryError, ImportError, OSError) as error:
         return Outcome(problem=str(error) or "not enough memory to read it", lasting=False)
     except RecursionError:
         return Outcome(problem="nested too deeply to be read")

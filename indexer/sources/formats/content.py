@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 ENCRYPTED = "encrypted; save a copy without the password"
-MAX_DEPTH = 5_000
+MAX_DEPTH = 1_000
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH:,} levels"
 
 _REPLACEMENTS = {

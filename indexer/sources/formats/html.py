@@ -27,13 +27,16 @@ _SURROUNDING_NAME = re.compile(
     r"(?:\s|$)",
     re.IGNORECASE,
 )
+_LONG_PROSE = 500  # Characters. A short page's footer may well outweigh its content.
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _BLOCKS = (
     f"{_HEADINGS}, address, article, aside, blockquote, caption, center, dd, details, div, dl, dt,"
     "fieldset, figcaption, figure, footer, form, header, hr, legend, li, main, nav, ol, p, pre,"
     "section, summary, table, tr, ul"
 )
-_NESTING = re.compile(r"<(/?)(?:div|section|blockquote|[uod]l|table)\b", re.IGNORECASE)
+_NESTING = re.compile(
+    r"<(/?)(?:div|section|article|aside|header|footer|nav|pre|blockquote|[uod]l|table)\b", re.I
+)
 _SEPARATOR = r" (?:[|–—·•»«/-]|::) "
 _HOME = re.compile(r"(?:https?://[^/]+)?[./]*(?:index\.html?)?")
 _LINE, _PARAGRAPH = "\u2028", "\u2029"  # They stand for breaks while white space is collapsed.
@@ -52,8 +55,12 @@ def parse(data: bytes) -> Content:
     title = _without_site(title, page, plain(meta.get("og:site_name", "")))
     page.strip_tags(["script", "style"])
     main = next((node for node in page.css("main, [role=main]") if node.text().strip()), None)
-    content, headings = _content(main or page.body, _FURNITURE, guess=not main)
-    if not content.body.strip():  # An unclosed <nav> or <header> swallows the whole page.
+    if main:
+        _remove(main, main.css(_FURNITURE))
+    elif page.body:
+        _remove_surroundings(page.body)
+    content, headings = _content(main or page.body)
+    if not content.body.strip():  # What looked like navigation is all there is.
         content, headings = _content(_tree(markup).body)
     content.title = _own_part(title, [*headings, plain(meta.get("og:title", ""))], bool(main))
     content.url = url if url.startswith(("http://", "https://")) else ""
@@ -78,26 +85,29 @@ def _tree(markup: str) -> LexborHTMLParser:
     return LexborHTMLParser(re.sub(r"<(script|title|iframe|textarea)\b[^<>]*/>", "", markup))
 
 
-def _content(
-    root: LexborNode | None, furniture: str = "template", guess: bool = False
-) -> tuple[Content, list[str]]:
+def _remove_surroundings(body: LexborNode) -> None:
+    """Remove what is not content on a page that does not mark its content.
+
+    Whatever holds most of the prose stays: a wrapper with a misleading name, an unclosed <header>.
+    """
+    half = _prose(body) / 2
+    marked = body.css(f"{_FURNITURE}, {_SURROUNDINGS}")
+    _remove(body, [node for node in marked if _prose(node) <= max(half, _LONG_PROSE)])
+    half = _prose(body) / 2
+    named = [
+        node
+        for node in body.css(":is(div, table, td, ul, p):is([id], [class]):not(article *)")
+        if _SURROUNDING_NAME.search(f"{node.id} {node.attrs.sget('class')}")
+    ]
+    _remove(body, [node for node in named if _prose(node) <= half])
+
+
+def _content(root: LexborNode | None) -> tuple[Content, list[str]]:
     """The text below `root`, which this uses up, and its first headings."""
     if root is None:  # A frameset
         return Content(""), []
-    _remove(root, root.css(f"{_UNSEEN}, {furniture}"))
-    if guess:
-        half = _prose(root) / 2
-        articles = [node for node in root.css("article:not(article *)") if _prose(node) > half]
-        root = articles[0] if articles else root
-        _remove(root, root.css(_SURROUNDINGS))
-        half = _prose(root) / 2
-        named = [
-            node
-            for node in root.css(":is(div, table, td, ul, p):is([id], [class]):not(article *)")
-            if _SURROUNDING_NAME.search(f"{node.id} {node.attrs.sget('class')}")
-        ]
-        _remove(root, [node for node in named if _prose(node) <= half])
-    for node in root.css("pre"):
+    _remove(root, root.css(_UNSEEN))
+    for node in root.css("pre:not(pre *)"):
         for part in [part for part in node.traverse(include_text=True) if part.is_text_node]:
             part.replace_with((part.text_content or "").replace("\n", _LINE))
     for node in root.css(_BLOCKS):

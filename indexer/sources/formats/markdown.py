@@ -33,7 +33,8 @@ def parse(data: bytes) -> Content:
         return ""
 
     content = html.fragment(_MARKDOWN.render(text))
-    content.title, content.url = take("title"), take("url", "permalink")
+    content.heading = take("title") or content.heading  # The author's own, so never junk.
+    content.url = take("url", "permalink")
     content.date, content.date_is_stated = take("date"), True
     content.language = take("language", "lang")
     content.draft = take("draft").lower() in ("true", "yes", "on", "ja", "1")

@@ -90,8 +90,8 @@ def _paragraphs(lines: list[_Line]) -> tuple[str, str]:
         small, large = sorted((above.height, below.height))
         if above.text.endswith(_HYPHEN):
             parts.append(above.text)
-        elif re.search(r"\w[-\xad]$", above.text[-2:]) and (step < 0 or below.text[0].islower()):
-            parts.append(above.text[:-1] + _HYPHEN)  # PDFium misses these at a page's end.
+        elif re.search(r"\w[-\xad]$", above.text[-2:]) and below.text[0].isalnum():
+            parts.append(above.text[:-1] + _HYPHEN)  # As at a page's end, where PDFium misses it.
         elif step * usual > _NOTABLY * spacing * max(large, usual) or large > _NOTABLY * small:
             parts.append(above.text + "\n\n")
         else:  # Going up means a new page or column.

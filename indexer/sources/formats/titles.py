@@ -9,7 +9,7 @@ MAX_TITLE = 300
 # What programs write where the author gave no title.
 _JUNK = re.compile(
     r"microsoft (word|powerpoint|excel) - .*|.*\.(docx?|odt|rtf|pdf|txt|html?|dvi|indd|qxd|pptx?)"
-    r"|(untitled|unbenannt\w*|ohne titel|no title|(new |neue[sr]? )?(do[ck]ument|page|seite))"
+    r"|(untitled|unbenannt\w*|ohne titel|<?no title>?|(new |neue[sr]? )?(do[ck]ument|page|seite))"
     r"( document| dokument| page)?[ -]*\d*|tit(le|el)|\W*",
     re.IGNORECASE,
 )
@@ -17,7 +17,7 @@ _JUNK = re.compile(
 
 def title_of(key: str, content: Content) -> str:
     title, heading = plain(content.title), plain(content.heading)
-    if not _JUNK.fullmatch(title):
+    if not _JUNK.fullmatch(title.partition(" — ")[0]):
         return title
     return heading or _name(key)
 
