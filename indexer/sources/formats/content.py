@@ -16,10 +16,10 @@ _REPLACEMENTS = {
     **dict.fromkeys("\xa0\u202f", " "),
     "\u2011": "-",
 }
-# Whatever else matches is dropped: soft hyphens, controls, invisible marks, lone surrogates.
+# Whatever else matches is dropped: soft hyphens, controls, colour codes, invisible marks.
 _UNWANTED = re.compile(
     "[\0-\x08\v-\x1f\x7f-\xa0\xad\u200b\u2011\u2028\u2029\u202f\u2060\ud800-\udfff\ufb00-\ufb06"
-    "\ufeff\ufffe](?:(?<=\r)\n|(?<=\xad)\r?\n)?"
+    "\ufeff\ufffe](?:(?<=\r)\n|(?<=\xad)\r?\n|(?<=\x1b)\\[[0-9;]*m)?"
 )
 _GAP = re.compile(r"\n\s*\n")
 

@@ -13,11 +13,17 @@ from indexer.sources.formats.content import Content, PassingError
 from indexer.sources.formats.zipped import OLE
 
 _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
-# No linked image is fetched, and no macro runs.
-_SETTINGS = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+# No macro runs and no linked image is loaded. Blocking links still lets LibreOffice ask their
+# server about them, so its handlers of HTTP, WebDAV, FTP and CMIS are removed too.
+_NETWORK = ("3", "4", "4a", "6", "12", "12a", "12b", "43")
+_PROVIDERS = "/org.openoffice.ucb.Configuration/ContentProviders/Local/SecondaryKeys/Office"
+_SETTINGS = f"""<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
 <prop oor:name="BlockUntrustedRefererLinks"><value>true</value></prop>
 <prop oor:name="DisableMacrosExecution"><value>true</value></prop>
+</item>
+<item oor:path="{_PROVIDERS}/ProviderData">
+{"".join(f'<node oor:name="Provider{n}" oor:op="remove"/>' for n in _NETWORK)}
 </item></oor:items>"""
 
 

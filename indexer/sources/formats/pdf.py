@@ -81,8 +81,11 @@ def _paragraphs(lines: list[_Line]) -> tuple[str, str]:
     """The text, and its first paragraph if that is set larger than the rest."""
     if not lines:
         return "", ""
-    steps = [a.bottom - b.bottom for a, b in pairwise(lines) if a.bottom - b.bottom > b.height / 2]
-    spacing = sorted(steps)[len(steps) // 4] if steps else 0
+    steps: Counter[int] = Counter()  # Weighted by text, or formulas would set the standard.
+    for above, below in pairwise(lines):
+        if (step := above.bottom - below.bottom) > below.height / 2:
+            steps[round(step)] += len(above.text)
+    spacing = max(steps, key=steps.__getitem__, default=0)
     usual = median_low(line.height for line in lines for _ in range(len(line.text) // 10 + 1))
     parts = []
     for above, below in pairwise(lines):

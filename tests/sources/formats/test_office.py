@@ -16,6 +16,12 @@ from tests.sources.formats.reading import body, document, refusal
 needs_libreoffice = pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 
 
+def convert(path, kind):
+    profile = f"-env:UserInstallation={(path.parent / '.profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", kind, path.name]
+    subprocess.run(command, cwd=path.parent, check=True)
+
+
 def test_docx_with_changes_a_text_box_and_a_note():
     box = "<w:p><w:t>Box</w:t></w:p>"
     data = docx_of(
@@ -87,18 +93,16 @@ def test_a_missing_libreoffice_is_not_held_against_the_file(tmp_path, monkeypatc
 
 @needs_libreoffice
 def test_files_that_libreoffice_wrote(tmp_path):
-    (files := tmp_path / "files").mkdir()
-    (files / "a.rtf").write_bytes(WRITERS["rtf"]("Größe", ["Die Königin fliegt."]))
-    office = ["soffice", f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", "--headless"]
-    for kind in "doc", "docx", "pdf":
-        subprocess.run([*office, "--convert-to", kind, "a.rtf"], cwd=files, check=True)
-    found = folder.read(files, Options(), Fingerprints({}, {}, 0))
+    (tmp_path / "a.rtf").write_bytes(WRITERS["rtf"]("Größe", ["Die Königin fliegt."]))
+    for kind in "docx", "pdf":
+        convert(tmp_path / "a.rtf", kind)
+    found = folder.read(tmp_path, Options(), Fingerprints({}, {}, 0))
     words = [record.document.body.decode().split() for record in found]
-    assert words == [["Größe", "Die", "Königin", "fliegt."]] * 4
+    assert words == [["Größe", "Die", "Königin", "fliegt."]] * 3
 
 
 @needs_libreoffice
-def test_libreoffice_fetches_no_linked_image(tmp_path):
+def test_a_doc_file_is_read_without_asking_for_its_linked_image(tmp_path):
     requests = []
 
     class Handler(BaseHTTPRequestHandler):
@@ -108,10 +112,11 @@ def test_libreoffice_fetches_no_linked_image(tmp_path):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        link = rf'INCLUDEPICTURE "http://127.0.0.1:{server.server_port}/a.png" \\d'
-        (tmp_path / "a.rtf").write_text(
-            rf"{{\rtf1 Wax{{\field{{\*\fldinst {link}}}{{\fldrslt }}}}\par}}"
-        )
-        [found] = folder.parse_file(tmp_path / "a.rtf")
+        page = f'<p>Wax<img src="http://127.0.0.1:{server.server_port}/a.png" width=9 height=9>'
+        (tmp_path / "a.html").write_text(page)
+        convert(tmp_path / "a.html", "doc:MS Word 97")
+        assert requests
+        requests.clear()
+        [found] = folder.parse_file(tmp_path / "a.doc")
         server.shutdown()
     assert (found.body, requests) == (b"Wax", [])

@@ -30,6 +30,7 @@ def test_every_format_gives_the_same_document(extension):
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: unicodedata.normalize("NFD", text).encode(),
         lambda text: text.replace("nigin", "\xadni\xadgin").replace("fl", "ﬂ").encode(),
+        lambda text: text.replace("Klee", "\x1b[32mKlee").encode(),
         lambda text: text.replace("Klee", "Kl\0ee").encode() + b"\0\0",
     ],
 )
