@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from indexer.request import Request
-from indexer.stages import clusters, descriptors, documents, edges, links, neighbours
+from indexer.stages import analysis, clusters, descriptors, documents, edges, links, neighbours
 from indexer.stages.clock import Clock
 from indexer.stages.documents import Change
 from indexer.stages.plan import plan
@@ -27,6 +27,8 @@ def run_stages(
     with clock.stage("documents") as workers:
         needed_next = () if request.rebuild else (descriptors.STORED, neighbours.STORED)
         change = documents.update(writer, request, state.last_document_id, needed_next, workers)
+        if request.until == "documents" and state.totals.get("postings"):
+            analysis.count_spellings(writer, change, workers)
     todo = plan(request, state, settings, change, lexicons.versions(writer))
     outdated = change.ids
 

@@ -10,7 +10,7 @@ from indexer.ragged import Array
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe
 from indexer.similarity.vectors import Vectors
-from indexer.stages.documents import Shard
+from indexer.stages.documents import Change, Shard
 from indexer.store import lexicons
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer
@@ -64,6 +64,12 @@ def analyse(
         for position, vectors in zip(staying, workers.executor.map(of_shard, staying), strict=True):
             workers.report(done := done + len(vectors), total)
             yield own[position].ids, vectors
+
+
+def count_spellings(writer: Writer, change: Change, workers: Workers) -> None:
+    """For a run that stops before this stage: no spelling of a removed text may stay in view."""
+    for _ in analyse(writer, change.signed, np.empty(0, np.int64), Settings(), False, workers):
+        pass
 
 
 def _describe(

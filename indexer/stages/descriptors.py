@@ -57,8 +57,7 @@ def update(
     crossed[was_stored] = stored.families[rows[was_stored]] != boilerplate.families[was_stored]
     again += _stored_shards(writer, np.sort(ids[crossed]), workers)
 
-    signed = [(shard, 1) for shard in change.arrived] + [(shard, int(redo)) for shard in again]
-    signed += [] if redo else [(shard, -1) for shard in change.departed]
+    signed = [(shard, 1) for shard in read] if redo else change.signed + [(s, 0) for s in again]
     parts = [(stored.ids, stored.vectors)]
     parts += analyse(writer, signed, boilerplate.frequent, settings, redo, workers)
     vectors, term_ids = _assemble(ids, parts)

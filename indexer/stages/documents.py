@@ -59,6 +59,10 @@ class Change:
     last_id: int
 
     @property
+    def signed(self) -> list[tuple[Shard, int]]:
+        return [(shard, 1) for shard in self.arrived] + [(shard, -1) for shard in self.departed]
+
+    @property
     def ids(self) -> Array:
         shards = self.arrived + self.departed
         return np.unique(joined([shard.ids for shard in shards], np.int32))

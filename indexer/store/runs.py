@@ -21,7 +21,7 @@ _SESSION = f"""
 """
 
 _UNTIDY = f"""
-    SELECT c.relname, n_dead_tup > allowed, n_mod_since_analyze > allowed
+    SELECT c.relname, n_dead_tup > allowed, n_mod_since_analyze > allowed OR reltuples < 0
     FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = s.relid,
          LATERAL (SELECT 50 + 0.1 * greatest(reltuples, n_live_tup)) AS _ (allowed)
     WHERE schemaname = '{PRIVATE_SCHEMA}'
