@@ -65,9 +65,9 @@ class IndexResult(Result):
 
 def warm_up(corpus_path: Path, language: str) -> None:
     """Fill Numba's cache, by indexing the start of the corpus."""
-    with _workspace(corpus_path) as (source, database):
+    with workspace(corpus_path) as (source, database):
         unpack(corpus_path, source, WARM_UP_DOCUMENTS)
-        _run(source, database, language)
+        run(source, database, language)
 
 
 def measure(corpus_path: Path, language: str, until: str | None = None) -> IndexResult:
@@ -75,19 +75,19 @@ def measure(corpus_path: Path, language: str, until: str | None = None) -> Index
 
     The peak memory is that of the `indexer` process, without PostgreSQL's.
     """
-    with _workspace(corpus_path) as (source, database):
+    with workspace(corpus_path) as (source, database):
         source.touch()
-        _run(source, database, language)
+        run(source, database, language)
         unpack(corpus_path, source)
         with indexer.Index(database) as index:
             index.sql("CHECKPOINT")
-        cost = _run(source, database, language, until)
+        cost = run(source, database, language, until)
         with indexer.Index(database) as index:
-            return IndexResult(cost, _neighbours(index), _statistics(index))
+            return IndexResult(cost, neighbours(index), _statistics(index))
 
 
 @contextmanager
-def _workspace(corpus_path: Path) -> Iterator[tuple[Path, Path]]:
+def workspace(corpus_path: Path) -> Iterator[tuple[Path, Path]]:
     """Paths for a source file and a private server, which is stopped afterwards."""
     with tempfile.TemporaryDirectory() as texts, tempfile.TemporaryDirectory() as server:
         # Under root the server runs as another user. If that user could not pass through this
@@ -103,7 +103,7 @@ def _workspace(corpus_path: Path) -> Iterator[tuple[Path, Path]]:
         _stop(database)
 
 
-def _run(source: Path, database: Path, language: str, until: str | None = None) -> Cost:
+def run(source: Path, database: Path, language: str, until: str | None = None) -> Cost:
     options = ["--language", language, *(["--until", until] if until else [])]
     return run_module("indexer", "run", source, "--db", database, *options)
 
@@ -112,11 +112,11 @@ def _stop(database: Path) -> None:
     run_module("indexer", "db", "stop", "--db", database)
 
 
-def _neighbours(index: "indexer.Index") -> Neighbours:
-    neighbours = defaultdict(list)
+def neighbours(index: "indexer.Index") -> Neighbours:
+    lists = defaultdict(list)
     for row in index.sql(_NEIGHBOURS):
-        neighbours[row["key"]].append(row["neighbour"])
-    return dict(neighbours)
+        lists[row["key"]].append(row["neighbour"])
+    return dict(lists)
 
 
 def _statistics(index: "indexer.Index") -> Statistics:

@@ -1,6 +1,7 @@
 """The nightly run."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 from indexer.request import Request
 from indexer.stages import analysis, clusters, descriptors, documents, edges, links, neighbours
@@ -25,8 +26,11 @@ def run_stages(
 ) -> tuple[Change, State]:
     settings = request.applied_to(state.settings)
     with clock.stage("documents") as workers:
-        needed_next = () if request.rebuild else (descriptors.STORED, neighbours.STORED)
-        change = documents.update(writer, request, state.last_document_id, needed_next, workers)
+        # As soon as a change is likely, PostgreSQL starts on what the later stages will read.
+        read_ahead = cache(
+            partial(writer.prefetch, *descriptors.READS, *neighbours.READS, *clusters.READS)
+        )
+        change = documents.update(writer, request, state.last_document_id, read_ahead, workers)
         if request.until == "documents" and state.totals.get("postings"):
             analysis.count_spellings(writer, change, workers)
     todo = plan(request, state, settings, change, lexicons.versions(writer))

@@ -1,6 +1,5 @@
 """`indexer db`."""
 
-
 import typer
 
 from indexer.cli.options import STYLE, Db, open_index

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from indexer.ragged import Array, offsets_of, owners
+from indexer.ragged import Array, offsets_of
 from indexer.similarity.weights import Weighted
 
 # A book spreads its weight too thin for the budget, so it asks with its heaviest terms.
@@ -20,6 +20,7 @@ _SHARING_ROUNDS = 3
 _LEVEL_SHIFT = 17  # Leaves a float's exponent and six bits: steps of about 1%.
 _BINS = 1 << 31 - _LEVEL_SHIFT
 _WEIGHT_BITS = 12
+_HEAVIEST = (1 << _WEIGHT_BITS) - 1
 _UNIT = np.float32(1 << 30)
 
 
@@ -34,23 +35,15 @@ class SearchIndex:
 def build_index(vectors: Weighted, tie_breakers: Array) -> SearchIndex:
     """Equal weights go by `tie_breakers`, so that the first keys are not everybody's candidates."""
     by_tie = np.argsort(tie_breakers, kind="stable").astype(np.uint32)
-    ranks = np.empty(len(vectors), np.uint32)
-    ranks[by_tie] = np.arange(len(vectors))
-    rank_bits, heaviest = len(vectors).bit_length(), (1 << _WEIGHT_BITS) - 1
-    packed = vectors.terms.astype(np.int64)
-    packed <<= _WEIGHT_BITS
-    packed |= ((1 - vectors.weights) * (heaviest - 1)).astype(np.uint16)
-    packed <<= rank_bits
-    packed |= ranks[owners(vectors.offsets)]
+    ranks = np.argsort(by_tie)
+    # One sort of (term, lightness, rank) packed into an integer orders all postings.
+    packed, rank_bits = np.empty(len(vectors.terms), np.int64), len(vectors).bit_length()
+    _pack((vectors.offsets, vectors.terms, vectors.weights), ranks, rank_bits, packed)
     packed.sort()
-    documents = by_tie[packed & (1 << rank_bits) - 1]
-    packed >>= rank_bits
-    return SearchIndex(
-        vectors,
-        offsets_of(np.bincount(vectors.terms, minlength=vectors.term_count)),
-        documents,
-        ~packed.astype(np.uint16) & heaviest,
-    )
+    lengths = np.zeros(vectors.term_count, np.int64)
+    documents, weights = np.empty(len(packed), np.uint32), np.empty(len(packed), np.uint16)
+    _unpack(packed, by_tie, rank_bits, lengths, documents, weights)
+    return SearchIndex(vectors, offsets_of(lengths), documents, weights)
 
 
 def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tuple[Array, Array]:
@@ -79,6 +72,25 @@ def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tu
     )
     _rescore(queries, forward, np.zeros(vectors.term_count, np.float32), found, scores)
     return found, scores
+
+
+@njit(cache=True, nogil=True)
+def _pack(forward: tuple[Array, Array, Array], ranks: Array, rank_bits: int, packed: Array) -> None:
+    offsets, terms, weights = forward
+    for row in range(len(ranks)):
+        for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            lightness = np.int64((1 - weights[entry]) * (_HEAVIEST - 1))
+            packed[entry] = (terms[entry] << _WEIGHT_BITS | lightness) << rank_bits | ranks[row]
+
+
+@njit(cache=True, nogil=True)
+def _unpack(
+    packed: Array, by_tie: Array, rank_bits: int, lengths: Array, documents: Array, weights: Array
+) -> None:
+    for posting in range(len(packed)):
+        documents[posting] = by_tie[np.uint64(packed[posting] & (1 << rank_bits) - 1)]
+        weights[posting] = ~packed[posting] >> rank_bits & _HEAVIEST
+        lengths[np.uint64(packed[posting] >> rank_bits + _WEIGHT_BITS)] += 1
 
 
 @njit(cache=True, nogil=True)

@@ -1,6 +1,7 @@
 """The archive in memory, as the `descriptors` stage hands it to the later ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,9 +22,9 @@ class Archive:
     was_productive: Array
     changed_ids: Array  # The documents whose vector this run has added, altered or removed.
 
-    @property
+    @cached_property
     def is_new(self) -> Array:
-        return np.isin(self.ids, self.changed_ids)
+        return positions_of(self.ids, self.changed_ids) >= 0
 
     def rows_of(self, ids: Array) -> Array:
         return positions_of(ids, self.ids)

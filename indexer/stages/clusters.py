@@ -5,28 +5,27 @@ import numpy as np
 from indexer.clustering.communities import communities, inherit_ids
 from indexer.clustering.labels import key_terms, label
 from indexer.ragged import Array, Lines
-from indexer.stages.archive import Archive
+from indexer.stages.archive import Archive, positions_of
 from indexer.stages.neighbours import Ranking
-from indexer.store.writer import Writer
+from indexer.store.writer import ArrayQuery, Writer
 
 METHOD = "topics"
+
+_MEMBERS = ArrayQuery("cluster_members", cluster_id=np.int32, document_id=np.int32)
+READS = (_MEMBERS.sql,)
 
 
 def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, redo: bool) -> int:
     """Returns the highest cluster id given so far."""
-    none = np.full(len(archive.ids), -1, np.int32)
-    if redo:  # Before reading, which waits for the writes of the earlier stages.
-        membership = communities(ranking.lists, none)
-    stored = writer.fetch_arrays("cluster_members", cluster_id=np.int32, document_id=np.int32)
-    old = np.append(none, -1)  # The last place takes the removed documents.
-    old[archive.rows_of(stored[1])] = stored[0]
-    old = old[:-1]
-    if not redo:
-        membership = communities(ranking.lists, np.where(archive.is_new, -1, old))
+    cluster_ids, members = writer.fetch_arrays(_MEMBERS)
+    old = np.append(cluster_ids, np.int32(-1))[positions_of(archive.ids, members)]
+    membership = communities(ranking.lists, np.where(archive.is_new | redo, -1, old))
     new = inherit_ids(membership, old, last_id)
 
     moved = new != old
-    outdated = np.append(archive.ids[moved & (old >= 0)], np.setdiff1d(stored[1], archive.ids))
+    outdated = np.append(
+        archive.ids[moved & (old >= 0)], np.setdiff1d(members, archive.ids, assume_unique=True)
+    )
     writer.delete_ids("cluster_members", outdated)
     joins = moved & (new >= 0)
     writer.insert("cluster_members", {"cluster_id": new[joins], "document_id": archive.ids[joins]})

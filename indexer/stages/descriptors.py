@@ -22,11 +22,14 @@ from indexer.stages.differences import BATCH_BYTES, stored_documents
 from indexer.stages.documents import Change, Shard, shards
 from indexer.store import binary
 from indexer.store.binary import Columns
-from indexer.store.writer import Writer
+from indexer.store.writer import ArrayQuery, Writer
 from indexer.text.boilerplate import Boilerplate, body_passages, find_boilerplate, passage_texts
 from indexer.workers import Workers
 
-STORED = "SELECT document_id, family, passages, terms, counts, marks FROM vectors"
+_VECTORS = "SELECT document_id, family, passages, terms, counts, marks FROM vectors"
+_BOILERPLATE = "SELECT hash, passage FROM boilerplate"
+_UNPRODUCTIVE = ArrayQuery("unproductive_terms", term_id=np.int64)
+READS = _VECTORS, _BOILERPLATE, _UNPRODUCTIVE.sql
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,10 @@ class _Stored:
 def update(
     writer: Writer, change: Change, settings: Settings, redo: bool, workers: Workers
 ) -> Archive:
-    stored = _stored([] if redo else writer.fetch(STORED))
+    writer.prefetch(duplicates.IN_KEY_ORDER.sql)
+    stored = _stored([] if redo else writer.fetch(_VECTORS))
     groups = duplicates.update(writer, settings.duplicates)
-    [unproductive] = writer.fetch_arrays("unproductive_terms", term_id=np.int64)
+    [unproductive] = writer.fetch_arrays(_UNPRODUCTIVE)
     ids = groups.leaders
     was_stored = np.isin(ids, stored.ids) & ~np.isin(ids, change.ids)
 
@@ -77,7 +81,7 @@ def update(
         term_ids,
         productive=productive_terms(descriptors, len(term_ids), settings.ceiling),
         was_productive=find(term_ids, unproductive) < 0,
-        changed_ids=np.union1d(ids[differs], np.setdiff1d(stored.ids, ids)),
+        changed_ids=np.union1d(ids[differs], np.setdiff1d(stored.ids, ids, assume_unique=True)),
     )
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
     _store(writer, archive, passages_by_row, boilerplate.families, redo)
@@ -126,7 +130,7 @@ def _store(writer: Writer, archive: Archive, passages: Ragged, families: Array, 
 
 def _store_boilerplate(writer: Writer, found: Boilerplate, read: list[Shard], redo: bool) -> None:
     """A passage that is newly ignored stands in a document that has just been read."""
-    texts = {} if redo else dict(writer.fetch("SELECT hash, passage FROM boilerplate"))
+    texts = {} if redo else dict(writer.fetch(_BOILERPLATE))
     for shard in read:
         wanted = np.setdiff1d(found.ignored, np.fromiter(texts, np.int64), assume_unique=True)
         if len(wanted):

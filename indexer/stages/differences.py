@@ -1,6 +1,6 @@
 """How a collection's sources differ from its stored documents. Nothing here writes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -60,13 +60,17 @@ class Comparison:
         self.is_needed = request.rebuild or not all(digests) or digest != collection.digest
         self.problems: dict[str, Problem] = {}
 
-    def batches(self) -> Iterator[list[Difference]]:
+    def batches(self, on_change: Callable[[], None] = lambda: None) -> Iterator[list[Difference]]:
         ids, fingerprints = self._stored()
+        if self.collection.digest:  # It differs from the stored one.
+            on_change()
         seen: dict[str, Record] = {}
         assigner = LanguageAssigner(self.collection)
         parsed = _batched(self._records(fingerprints, seen, bool(ids)), self._request.shard_size)
         for batch in assigner.assign(parsed):
-            yield self._paired(batch, ids)
+            paired = self._paired(batch, ids)
+            on_change()
+            yield paired
         self.collection = replace(self.collection, main_language=assigner.main)
         if self._writer and not self.collection.append:
             yield from removals(self._writer, self._gone(ids, seen), self._request.shard_size)

@@ -1,7 +1,7 @@
 """The `documents` stage: store what differs, and hand the texts concerned to the workers."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -69,9 +69,9 @@ class Change:
 
 
 def update(
-    writer: Writer, request: Request, last_id: int, needed_next: Sequence[str], workers: Workers
+    writer: Writer, request: Request, last_id: int, on_change: Callable[[], None], workers: Workers
 ) -> Change:
-    """`needed_next` are queries to start as soon as a change is likely."""
+    """`on_change` is called early, and perhaps often, once a change is likely."""
     known = collections.stored(writer)
     actions: Counter[str] = Counter()
     if request.removal:
@@ -80,10 +80,7 @@ def update(
         chosen = collections.to_sync(known, request)
         # Every source is checked before the first is read.
         comparisons = [Comparison(writer, collection, request) for collection in chosen]
-        if any(one.is_needed and one.collection.digest for one in comparisons):
-            for query in needed_next:
-                writer.prefetch(query)
-        batches = _synced(writer, comparisons, actions)
+        batches = _synced(writer, comparisons, actions, on_change)
     arrived: list[Shard] = []
     departed: list[Shard] = []
     fingerprints: dict[int, int | None] = {}
@@ -113,10 +110,15 @@ def _text(document: Document | None) -> tuple[str, bytes, str | None] | None:
     return (document.title, document.body, document.language) if document else None
 
 
-def _synced(writer: Writer, comparisons: list[Comparison], actions: Counter[str]) -> Batches:
+def _synced(
+    writer: Writer,
+    comparisons: list[Comparison],
+    actions: Counter[str],
+    on_change: Callable[[], None],
+) -> Batches:
     for comparison in comparisons:
         if comparison.is_needed:
-            for batch in comparison.batches():
+            for batch in comparison.batches(on_change):
                 yield comparison.collection, batch
             actions["new problems"] += problems.update(
                 writer, comparison.collection, comparison.problems

@@ -8,15 +8,19 @@ from xxhash import xxh3_64
 from indexer.hashing import number
 from indexer.ragged import Array
 from indexer.sources.records import Document
-from indexer.store.writer import Writer
+from indexer.store.writer import ArrayQuery, Writer
 
 # Below this size a body ("No description.") says less than the title, which must then agree too.
 MIN_BODY_BYTES = 80
 
-_IN_KEY_ORDER = """(
-    SELECT d.id, d.digest, hashtextextended(d.key, 0) AS tie_breaker
-    FROM documents d JOIN collections c ON c.id = d.collection_id ORDER BY d.key, c.name
-) AS in_key_order"""
+IN_KEY_ORDER = ArrayQuery(
+    """(SELECT d.id, d.digest, hashtextextended(d.key, 0) AS tie_breaker
+        FROM documents d JOIN collections c ON c.id = d.collection_id
+        ORDER BY d.key, c.name) AS in_key_order""",
+    id=np.int32,
+    digest=np.int64,
+    tie_breaker=np.int64,
+)
 
 
 @dataclass(frozen=True)
@@ -36,9 +40,7 @@ def digest(document: Document) -> int:
 
 
 def update(writer: Writer, is_enabled: bool) -> Groups:
-    ids, digests, tie_breakers = writer.fetch_arrays(
-        _IN_KEY_ORDER, id=np.int32, digest=np.int64, tie_breaker=np.int64
-    )
+    ids, digests, tie_breakers = writer.fetch_arrays(IN_KEY_ORDER)
     numbers, firsts = number(digests)
     leader_ids = ids[firsts[numbers]]
     is_copy = (leader_ids != ids) & (digests != 0) & is_enabled

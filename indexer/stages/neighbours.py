@@ -11,13 +11,15 @@ from indexer.similarity.search import build_index
 from indexer.similarity.weights import Weighted, document_frequencies, idf, weigh
 from indexer.stages.archive import Archive
 from indexer.store import binary
-from indexer.store.writer import Writer
+from indexer.store.writer import ArrayQuery, Writer
 from indexer.workers import Workers
 
-STORED = f"""
+_FREQUENCIES = ArrayQuery("frequencies", term_id=np.int64, documents=np.int32)
+_LISTS = f"""
     SELECT document_id, {binary.elements("neighbour_ids")}, {binary.elements("scores")}
     FROM neighbours
 """
+READS = _FREQUENCIES.sql, _LISTS
 
 _FORGET = """
     UPDATE neighbours SET (neighbour_ids, scores) = (
@@ -49,7 +51,7 @@ def update(
         writer.index("frequencies")
         idfs = idf(frequencies, len(archive.ids))
     else:
-        term_ids, counts = writer.fetch_arrays("frequencies", term_id=np.int64, documents=np.int32)
+        term_ids, counts = writer.fetch_arrays(_FREQUENCIES)
         idfs = idf(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
     weighted = weigh(archive.vectors, frequencies, idfs)
     index = build_index(weighted, archive.tie_breakers)
@@ -63,7 +65,9 @@ def update(
         lists = update_neighbours(index, stored, archive.is_new, workers)
         differs = (lists.rows != stored.rows) | (lists.scores != stored.scores)
         rows = np.flatnonzero(differs.any(axis=1))
-        outdated = np.append(archive.ids[rows], np.setdiff1d(archive.changed_ids, archive.ids))
+        outdated = np.append(
+            archive.ids[rows], np.setdiff1d(archive.changed_ids, archive.ids, assume_unique=True)
+        )
         writer.delete_ids("neighbours", outdated)
         writer.insert("neighbours", _columns(archive.ids, lists, rows))
     writer.index("neighbours")
@@ -90,7 +94,7 @@ def _columns(ids: Array, lists: Neighbours, rows: Array) -> binary.Columns:
 
 def _stored(writer: Writer, archive: Archive, places: int) -> Neighbours:
     lists = Neighbours.none(len(archive.ids), places)
-    if found := writer.fetch(STORED):
+    if found := writer.fetch(_LISTS):
         ids, neighbour_ids, scores = zip(*found, strict=True)
         neighbours = binary.decode(neighbour_ids, np.int32)
         owner = owners(neighbours.offsets)

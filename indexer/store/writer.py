@@ -20,6 +20,14 @@ from indexer.store.binary import Columns
 from indexer.store.database import Connection
 
 
+class ArrayQuery:
+    """Selects whole columns of numbers, each as one value."""
+
+    def __init__(self, table: str, **dtypes: Any) -> None:
+        selected = ", ".join(binary.elements(f"array_agg({column})") for column in dtypes)
+        self.sql, self.dtypes = f"SELECT {selected} FROM {table}", list(dtypes.values())
+
+
 class Writer:
     def __init__(self, connection: Connection) -> None:
         self.growth: Counter[str] = Counter()  # Rows inserted less rows deleted, by table.
@@ -53,9 +61,9 @@ class Writer:
     def execute(self, statement: str, *parameters: Any) -> None:
         self._submit(self._execute, statement, *parameters)
 
-    def prefetch(self, query: str) -> None:
-        """Start a query now, for a later `fetch` of it. Its tables must not change in between."""
-        if query not in self._prefetched:
+    def prefetch(self, *queries: str) -> None:
+        """Start queries now, for a later `fetch`. Their tables must not change in between."""
+        for query in queries:
             self._prefetched[query] = self._submit(self._fetch, query)
 
     def fetch(self, query: str, *parameters: Any) -> list[Any]:
@@ -64,11 +72,9 @@ class Writer:
             self.wait(leaving=len(self._pending) - 1)
         return request.result()
 
-    def fetch_arrays(self, table: str, **dtypes: Any) -> list[Array]:
-        """Whole columns of numbers, with the rows in any order."""
-        selected = ", ".join(binary.elements(f"array_agg({column})") for column in dtypes)
-        [cells] = self.fetch(f"SELECT {selected} FROM {table}")
-        pairs = zip(cells, dtypes.values(), strict=True)
+    def fetch_arrays(self, query: ArrayQuery) -> list[Array]:
+        [cells] = self.fetch(query.sql)
+        pairs = zip(cells, query.dtypes, strict=True)
         return [binary.decode([cell or b""], dtype).values for cell, dtype in pairs]
 
     def insert(self, table: str, columns: Columns) -> None:

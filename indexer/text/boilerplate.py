@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from indexer.hashing import find
 from indexer.ragged import Array, Ragged, gather, keep_values, owners
 from indexer.text.words import PASSAGE_LENGTH_MASK, Words
 
 # A repeated heading or tag says something about a document. A run of this many words does not.
 MIN_RUN_WORDS = 6
 
+_FILTER_BITS = 18
 _NUMBER = re.compile(r"(?<!\S)[0-9]\S*")
 
 
@@ -70,11 +72,11 @@ def passage_texts(words: Words, wanted: Array) -> dict[int, str]:
 
 def _positions(passages: Ragged, hashes: Array) -> Array:
     """Where the passages with these hashes are."""
-    if not len(hashes):
-        return np.empty(0, np.int64)
-    hashes = np.sort(hashes)
-    nearest = np.searchsorted(hashes, passages.values).clip(max=len(hashes) - 1)
-    return np.flatnonzero(hashes[nearest] == passages.values)
+    # A table of the hashes' top bits rules out most passages at one look.
+    table = np.zeros(1 << _FILTER_BITS, bool)
+    table[hashes >> 64 - _FILTER_BITS] = True
+    likely = np.flatnonzero(table[passages.values >> 64 - _FILTER_BITS])
+    return likely[find(passages.values[likely], hashes) >= 0]
 
 
 def _holders(hashes: Array, rows: Array) -> tuple[Array, Array]:
