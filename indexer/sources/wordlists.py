@@ -6,42 +6,62 @@ from pathlib import Path
 
 from indexer.errors import SourceError
 from indexer.sources import streams
-from indexer.sources.formats.content import decode
+from indexer.sources.formats.content import UnreadableError, decode
 
 MAX_LIST_BYTES = 1_000_000_000
 _HEADER_LINES = 5
+_SAMPLE_LINES = 200
 
-_COUNT = r'"?(?P<count>\d{1,18})(?:\.0)?"?'
-_LAYOUTS = [
-    re.compile(rf"\d+\t(?P<word>[^\t]*)\t(?:[^\t]*\t)?{_COUNT}"),  # Leipzig Corpora Collection
-    re.compile(rf'"?(?P<word>[^\t]*?)"? *\t *{_COUNT}'),
-    re.compile(rf"{_COUNT} *\t *(?P<word>[^\t]*)"),
-    re.compile(rf'"?(?P<word>[^\t]+?)"? *; *{_COUNT}'),
-    re.compile(rf'"?(?P<word>[^\t ]+?)"? +{_COUNT}'),
-    re.compile(rf'(?:"(?=.*")|(?![^,]*,.*,))(?P<word>[^\t]+?)"? *, *{_COUNT}'),
-    re.compile(rf'{_COUNT}[ ;,]+"?(?P<word>[^\t]+?)"?'),
-]
+_GROUPING = ".,' \xa0\u202f"
+_UNGROUPED = str.maketrans("", "", _GROUPING + '"')
+_NUMERIC_END = re.compile(r'[\t;,] *"?[-+]?\d[\d.,eE+ ]*"?[\t;, ]*$')
+_TOTAL = re.compile("(?i)total|sum|gesamt")
 _PAIR = re.compile(r'"?([^\t;, ]+?)"?[\t;, ]+"?([^\t;, ]+?)"?(?:[\t;,].*)?')
 
 
+def _layouts(separator: str) -> list[re.Pattern[str]]:
+    """Of two that fit a file equally well the first is meant."""
+
+    def count(marks: str) -> str:
+        return rf"\d{{1,18}}(?:\.0)?|[1-9]\d{{0,2}}(?:[{marks}]\d{{3}}){{1,5}}"
+
+    number = rf'(?P<count>"(?:{count(_GROUPING)})"|{count(_GROUPING.replace(separator, ""))})'
+    if separator == " ":
+        shapes = [rf"(?P<word>[^\t]*[^\t\d ]|\S+) +{number}", rf"{number} +(?P<word>[^\t]+)"]
+        return [re.compile(shape) for shape in shapes]
+    cell = rf'"[^"\t]+"|[^{separator}\t]*'
+    word, gap = rf"(?P<word>{cell})", rf" *{separator} *"
+    # A second column of numbers could be the count as well, so only other columns may follow.
+    rest = rf' *(?:{separator}(?! *"?\d)[^{separator}]*)*'
+    leipzig = rf'"?\d+(?:\.0)?"?{gap}{word}{gap}(?:(?:{cell}){gap})?{number}'
+    shapes = [leipzig, word + gap + number, number + gap + word]
+    return [re.compile(shape + rest) for shape in shapes]
+
+
 def read_counts(path: Path) -> tuple[list[str], list[int]]:
-    """The entries and their counts. Lines above the first entry are taken for a header."""
+    """The entries and their counts. A few lines above the first entry may be a header."""
     lines = list(_lines(path))
-    sample = [line for _, line in lines[:: len(lines) // 200 + 1]]
-    layout = max(_LAYOUTS, key=lambda layout: sum(bool(layout.fullmatch(line)) for line in sample))
+    sample = [line for _, line in lines[:: len(lines) // _SAMPLE_LINES + 1]]
+    layout = max(
+        (layout for separator in "\t;, " for layout in _layouts(separator)),
+        key=lambda layout: sum(bool(layout.fullmatch(line)) for line in sample),
+    )
     entries: list[str] = []
     counts: list[int] = []
     for place, (number, line) in enumerate(lines):
         if match := layout.fullmatch(line):
-            entries.append(match["word"])
-            counts.append(int(match["count"]))
-        elif entries or place >= _HEADER_LINES:
+            word = match["word"].strip()
+            entries.append(word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word)
+            counts.append(int(match["count"].strip('"').removesuffix(".0").translate(_UNGROUPED)))
+        elif entries or place >= _HEADER_LINES or _NUMERIC_END.search(line):
             raise SourceError(
-                f"{path}, line {number}: expected a word and its count in plain digits, "
+                f"{path}, line {number}: expected a word and its count as a whole number, "
                 f"not {line[:60]!r}"
             )
     if not entries:
         raise SourceError(f"{path}: holds no words with counts")
+    if _TOTAL.match(entries[-1]) and 2 * counts[-1] == sum(counts):  # A spreadsheet's last row.
+        return entries[:-1], counts[:-1]
     return entries, counts
 
 
@@ -65,6 +85,10 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         data = file.read(MAX_LIST_BYTES + 1)
     if len(data) > MAX_LIST_BYTES:
         raise SourceError(f"{path}: larger than the limit of {MAX_LIST_BYTES // 10**9} GB")
-    for number, line in enumerate(re.split("\r\n?|\n", decode(data).replace("\0", "")), 1):
-        if line.strip(" \t;,\ufeff"):
+    try:
+        text = decode(data)
+    except UnreadableError as error:
+        raise SourceError(f"{path}: {error}; give the list itself, as text") from None
+    for number, line in enumerate(re.split("\r\n?|\n", text.replace("\0", "")), 1):
+        if line.strip(' \t;,"\ufeff'):
             yield number, line.strip(" \t\ufeff")
