@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from indexer.languages import LANGUAGES
 from indexer.sources.records import Document, Record
 from indexer.stages.collections import Collection
 from indexer.text.detection import spaceless_language, weigh_evidence
@@ -38,6 +39,7 @@ class LanguageAssigner:
         languages = [
             spaceless_language(one.title, one.body) or one.language or default for one in documents
         ]
+        self._votes.update(one.language for one in documents if one.language in LANGUAGES)
         if unnamed := [position for position, language in enumerate(languages) if not language]:
             evidence = weigh_evidence([documents[position][1:3] for position in unnamed])
             self._votes.update(evidence.likeliest())
@@ -57,7 +59,7 @@ class LanguageAssigner:
         main = max(sorted(known), key=known.__getitem__, default=_FALLBACK)
         if 2 * self._votes[None] > self._votes.total():
             log.warning(
-                "cannot tell the language of most documents in %s and takes them for %r; "
+                "cannot tell the language of most documents in %s, so they are taken for %r; "
                 "if that is wrong, pass --language",
                 self._collection.name,
                 main,
