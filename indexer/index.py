@@ -13,6 +13,7 @@ import psycopg
 from indexer import arguments
 from indexer.arguments import Location, RunArguments, SourceArguments, text
 from indexer.errors import DatabaseError, UsageError
+from indexer.languages import LANGUAGES, why_unsupported
 from indexer.request import DETECT, Progress, Removal, Request, Summary
 from indexer.settings import STAGES, Settings
 from indexer.store import runs, versions
@@ -103,6 +104,8 @@ class Index:
         request.applied_to(Settings())  # Raises for a bad setting.
         if not sources and not given.get("query"):
             self._require_index(or_older=True)
+        if request.language not in (None, DETECT, *LANGUAGES) and not self._database.exists():
+            raise UsageError(why_unsupported(str(request.language)))
 
         from indexer import transaction  # Brings in Numba, which queries do without.
 
@@ -156,6 +159,16 @@ class Index:
         self._require_collection(collection)
         return self.sql(
             """SELECT collection, key, title, language, published, id FROM indexer.documents
+               WHERE collection = coalesce(%s, collection) ORDER BY collection, key""",
+            [collection],
+        )
+
+    def problems(self, collection: str | None = None) -> list[Row]:
+        """What could not be read or analysed, and since when."""
+        self._require_index()
+        self._require_collection(collection)
+        return self.sql(
+            """SELECT * FROM indexer.problems
                WHERE collection = coalesce(%s, collection) ORDER BY collection, key""",
             [collection],
         )
@@ -216,6 +229,8 @@ class Index:
 
         if not sources and not given.get("query"):
             raise UsageError("name the sources to count, or a --query")
+        for unknown in given.keys() - SourceArguments.__annotations__.keys():
+            raise UsageError(f"unknown option {unknown!r}")
         code, table = arguments.language(language), Path(base_forms) if base_forms else None
         return lexicons.build(self._database, code, self._reading(sources, given), table)
 
@@ -254,6 +269,8 @@ class Index:
         for path in () if self._database.exists() else paths:
             check(path, Options(**options))
         source_db = given.get("source_db")
+        if options.get("query") and not source_db and not self._database.exists():
+            raise UsageError(f"{self.name} has no tables to query; name their --source-db URL")
         return Request(self._database.location, source_db, paths, options)
 
     def _loaded_lexicons(self) -> list[Row]:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
+from math import fsum
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,8 @@ def look_up(query: Query, word: str, language: str, is_loaded: bool) -> list[Row
     if not is_loaded and language not in LANGUAGES:
         raise UsageError(why_unsupported(language))
     forms = fold(tidy(split([word.encode()]).spellings), language).tolist()
+    if not forms:
+        raise UsageError(f"{word[:60]!r} holds no word that can be looked up")
     rows = []
     for form, term in zip(forms, stem(forms, language).tolist(), strict=True):
         if is_loaded:
@@ -77,8 +80,8 @@ def look_up(query: Query, word: str, language: str, is_loaded: bool) -> list[Row
                 "language": language,
                 "form": form,
                 "term": found[0]["term"] if found else term,
-                "frequency": sum(row["frequency"] for row in found if row["form"] == form),
-                "term_frequency": sum(row["frequency"] for row in found),
+                "frequency": fsum(row["frequency"] for row in found if row["form"] == form),
+                "term_frequency": fsum(row["frequency"] for row in found),
                 "forms": [row["form"] for row in found],
             }
         )

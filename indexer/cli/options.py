@@ -38,7 +38,7 @@ InCollection = Annotated[str | None, Option(metavar="NAME", help="Look in this c
 
 Sources = Annotated[
     list[str] | None,
-    Argument(metavar="[SOURCE]...", help="Folders, document or record files, or - for stdin."),
+    Argument(metavar="SOURCE", help="Folders, document or record files, or - for stdin."),
 ]
 Include = Annotated[
     list[str] | None, Option(metavar="PATTERN", help="Read only these files. Repeatable.")

@@ -37,6 +37,7 @@ def print_rows(rows: Sequence[dict[str, Any]], form: Format) -> None:
     if form is Format.JSON:
         _print_json(rows)
     elif rows and form is Format.CSV:
+        _write_utf8()
         writer = csv.writer(sys.stdout)
         writer.writerow(map(_csv_cell, rows[0]))
         writer.writerows(map(_csv_cell, row.values()) for row in rows)
@@ -57,7 +58,7 @@ def print_summary(summary: Summary, form: Format) -> None:
     print(f"The index holds {', '.join(_count(*total) for total in totals.items())}.")
     if summary.problems:
         problems = f"{_count('problems', summary.problems)} ({summary.new_problems:,} new)"
-        print(f'{problems}; to list them: indexer sql "TABLE indexer.problems"')
+        print(f"{problems}; to list them: indexer problems")
     return print(f"Database: {printable(summary.database)}")
 
 
@@ -67,18 +68,35 @@ def _count(plural: str, count: int) -> str:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Decimal):
-        return int(value) if value.is_finite() and value == int(value) else float(value)
+        return int(value) if value == int(value) else float(value)
     if isinstance(value, date | time):
         return value.isoformat()
     return "\\x" + value.hex() if isinstance(value, bytes) else str(value)
 
 
+def _finite(value: Any) -> Any:
+    """JSON has no NaN and no infinity. They become strings, as in PostgreSQL's own JSON."""
+    if isinstance(value, dict):
+        return {name: _finite(one) for name, one in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
+    if isinstance(value, float | Decimal) and not Decimal(value).is_finite():
+        return str(Decimal(value))
+    return value
+
+
 def _json(value: Any, indent: int | None = None) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=_plain, indent=indent)
+    text = json.dumps(_finite(value), ensure_ascii=False, default=_plain, indent=indent)
     return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
+def _write_utf8() -> None:
+    """Data must not depend on the locale, which may lack most letters."""
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+
+
 def _print_json(value: Any) -> None:
+    _write_utf8()
     print(_json(value, indent=2 if sys.stdout.isatty() else None))
 
 
@@ -95,7 +113,7 @@ def _table_cell(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_table_cell, value))
     if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) >= 0.001 else f"{value:.3g}"
+        return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds")
     if isinstance(value, dict):

@@ -53,3 +53,9 @@ def documents(collection: InCollection = None, form: Form = Format.TABLE, db: Db
     """List the documents."""
     with open_index(db) as index:
         print_rows(index.documents(collection), form)
+
+
+def problems(collection: InCollection = None, form: Form = Format.TABLE, db: Db = None) -> None:
+    """List what could not be read or analysed."""
+    with open_index(db) as index:
+        print_rows(index.problems(collection), form)

@@ -18,8 +18,7 @@ log = logging.getLogger("indexer")
 
 
 def _setting(name: str, meaning: str) -> Any:
-    text = f"{meaning} At first {getattr(Settings, name)}."
-    return Option(metavar="N", help=text)
+    return Option(metavar="N", help=f"{meaning} Initially {getattr(Settings, name)}.")
 
 
 def run(
@@ -81,7 +80,7 @@ def run(
     boilerplate: Annotated[
         int | None, _setting("boilerplate", "Ignore passages in this many documents; 0 for none.")
     ] = None,
-    duplicates: Annotated[bool | None, Option(help="Group equal texts. At first on.")] = None,
+    duplicates: Annotated[bool | None, Option(help="Group equal texts. Initially on.")] = None,
     stop_terms: Annotated[
         list[str] | None, Option("--stop-term", metavar="WORD", help="Ignore a word. Repeatable.")
     ] = None,
@@ -97,7 +96,7 @@ def run(
     form: Form = Format.TABLE,
     db: Db = None,
 ) -> None:
-    """Sync documents and update their edges, neighbours, clusters and links.
+    """Sync documents, and update all that is derived from them.
 
     With no source, every collection is synced. A collection remembers its sources and how they are
     read, and the index remembers its settings.
@@ -122,7 +121,7 @@ def run(
 
 
 def remove(
-    keys: Annotated[list[str] | None, Argument(metavar="[KEY]...", help="Their keys.")] = None,
+    keys: Annotated[list[str] | None, Argument(metavar="KEY", help="The documents' keys.")] = None,
     collection: InCollection = None,
     everything: Annotated[
         bool, Option("--everything", help="Remove the whole collection and forget its source.")

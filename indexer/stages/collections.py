@@ -23,7 +23,7 @@ class Collection:
     name: str
     sources: list[str]  # Empty where `options` holds a query.
     language: str | None = None
-    main_language: str | None = None  # What detection leans on. Once found it stays.
+    main_language: str | None = None  # What detection leans on. The first run finds it.
     append: bool = False
     digest: str | None = None  # Of the sources and options as they were last synced.
     options: Options = field(default_factory=Options)
@@ -58,6 +58,9 @@ def to_sync(known: list[Collection], request: Request) -> list[Collection]:
         raise UsageError("the index has no collection yet; name a source: indexer run SOURCE")
     else:
         chosen = [named(known, request.collection)] if request.collection else known
+        if len(chosen) > 1 and (request.options or request.language or request.append is not None):
+            names = ", ".join(collection.name for collection in chosen)
+            raise UsageError(f"say with --collection which one these options are for: {names}")
         for piped in (collection for collection in chosen if STDIN in collection.sources):
             log.info("the collection %s was read from stdin and stays as it is", piped.name)
         chosen = [collection for collection in chosen if STDIN not in collection.sources]
@@ -72,8 +75,10 @@ def _with_options(collection: Collection, request: Request) -> Collection:
     if not options.query and (options.source_db or options.changed_column):
         raise UsageError(f"{collection.name}: --source-db and --changed-column go with --query")
     language = request.language or collection.language
+    finds_anew = request.rebuild and request.language == DETECT
     return replace(
         collection,
+        main_language=None if finds_anew else collection.main_language,
         options=options,
         language=None if language == DETECT else language,
         append=collection.append if request.append is None else request.append,
@@ -91,13 +96,20 @@ def _for_sources(known: list[Collection], request: Request) -> list[Collection]:
 
     paths = list(dict.fromkeys(map(str, request.sources)))
     if name := request.collection:
-        return [replace(by_name[name], sources=paths) if name in by_name else new(name, paths)]
+        if name not in by_name:
+            return [new(name, paths)]
+        for path in paths:  # A mistyped source must not count as one that is gone.
+            if path not in by_name[name].sources:
+                sources.check(Path(path), replace(by_name[name].options, **request.options))
+        return [replace(by_name[name], sources=paths)]
 
     chosen: dict[str, Collection] = {}
     for path in paths:
         real = os.path.realpath(path)
-        owners = [one for one in known if real in map(os.path.realpath, one.sources)]
         name = sources.default_name(Path(path))
+        owners = [one for one in known if real in map(os.path.realpath, one.sources)]
+        if path == STDIN:  # What is piped in today need not be what was piped in before.
+            owners = [one for one in owners if one.name == name]
         if not owners and name in by_name:
             origin = ", ".join(by_name[name].sources) or "a query"
             raise UsageError(

@@ -1,8 +1,10 @@
 """How a collection's sources differ from its stored documents. Nothing here writes."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from decimal import Decimal
+from typing import Any, NamedTuple
 
 import msgspec
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
@@ -35,7 +37,9 @@ class Difference(NamedTuple):
     def action(self) -> str:
         if not self.old or not self.new:
             return "added" if self.new else "removed"
-        return "unchanged" if _comparable(self.old) == _comparable(self.new) else "changed"
+        old, new = self.old, self.new
+        is_same = old[:-1] == new[:-1] and _values(old.metadata) == _values(new.metadata)
+        return "unchanged" if is_same else "changed"
 
 
 class Comparison:
@@ -72,7 +76,9 @@ class Comparison:
             on_change()
             yield paired
         self.collection = replace(self.collection, main_language=assigner.main)
-        if self._writer and not self.collection.append:
+        if self._writer and self.collection.append:
+            self._keep_problems(self._writer, seen)
+        elif self._writer:
             yield from removals(self._writer, self._gone(ids, seen), self._request.shard_size)
 
     def _stored(self) -> tuple[dict[str, int], Fingerprints]:
@@ -126,6 +132,19 @@ class Comparison:
             batch.append(Difference(ids.get(key), old.get(ids.get(key, 0)), new, fingerprint))
         return batch
 
+    def _keep_problems(self, writer: Writer, seen: dict[str, Record]) -> None:
+        """A document that stays after leaving its source keeps the problem that it came with."""
+        rows = writer.fetch(
+            """SELECT p.key, message, fingerprint FROM problems p
+               JOIN documents USING (collection_id, key)
+               WHERE collection_id = %s
+                 AND fingerprint = (SELECT fingerprint FROM fingerprints WHERE document_id = id)""",
+            self.collection.id,
+        )
+        self.problems = {
+            row[0]: Problem(*row) for row in rows if row[0] not in seen
+        } | self.problems
+
     def _gone(self, ids: dict[str, int], seen: dict[str, Record]) -> list[int]:
         unreadable = self.problems.keys() - seen.keys()
         inside = tuple(key if key.endswith("/") else f"{key}#" for key in unreadable)
@@ -170,7 +189,10 @@ def _batched(records: Iterable[Record], limit: int) -> Iterator[list[Record]]:
         yield batch
 
 
-def _comparable(document: Document) -> Document:
-    """jsonb reorders and respaces metadata."""
-    metadata = msgspec.json.encode(msgspec.json.decode(document.metadata), order="sorted")
-    return document._replace(metadata=metadata.decode())
+def _values(metadata: str) -> Any:
+    """jsonb respaces, reorders and respells. A number is wrapped, or 1 would equal true."""
+
+    def number(digits: str) -> tuple[Decimal]:
+        return (Decimal(digits),)
+
+    return json.loads(metadata, parse_int=number, parse_float=number)

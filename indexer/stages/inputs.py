@@ -10,6 +10,7 @@ from pathlib import Path
 from indexer import sources
 from indexer.errors import DatabaseError, SourceError
 from indexer.request import STDIN, Request
+from indexer.sources import streams
 from indexer.sources.options import Options
 from indexer.sources.records import Fingerprints, Problem, Record
 from indexer.stages.collections import Collection
@@ -26,19 +27,27 @@ class Input:
 
 
 def inputs_of(collection: Collection, request: Request) -> list[Input]:
+    """A collection with the id 0 only stands for some sources, and has no documents to lose."""
     options = replace(collection.options, processes=request.threads)
     if options.query:
         location = request.source_db or options.source_db or request.db
         return [Input("the query's result", None, partial(_read_query, location, options))]
     inputs = []
     for path in map(Path, collection.sources):
-        if request.allow_removal and str(path) != STDIN and not path.exists():
-            inputs.append(Input(str(path), None, lambda fingerprints: iter(())))
-        else:
+        name = streams.name(path)
+        is_missing = str(path) != STDIN and not os.path.exists(path)  # noqa: PTH110
+        try:
             sources.check(path, options)
-            inputs.append(
-                Input(str(path), sources.digest(path), partial(sources.read, path, options))
-            )
+            inputs.append(Input(name, sources.digest(path), partial(sources.read, path, options)))
+        except SourceError as error:
+            if not (is_missing and collection.id):
+                raise
+            if not request.allow_removal:
+                raise SourceError(
+                    f"{error}; if it has moved, name it with --collection {collection.name}, "
+                    "and if it is gone for good, pass --allow-removal"
+                ) from None
+            inputs.append(Input(name, None, lambda fingerprints: iter(())))
     return inputs
 
 

@@ -29,4 +29,6 @@ def update(writer: Writer, collection: Collection, problems: dict[str, Problem])
     new = sorted(problems.keys() - before.keys())
     for key in new[:_LOGGED]:
         log.warning("%s in %s: %s", key, collection.name, problems[key].message)
+    if len(new) > _LOGGED:
+        log.warning("and %s more problems in %s", f"{len(new) - _LOGGED:,}", collection.name)
     return len(new)
