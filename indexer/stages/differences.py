@@ -53,7 +53,7 @@ class Comparison:
         imported = lexicons.imported(writer) if writer else {}
         self._supported = {*LANGUAGES, *imported} - SPACELESS_SCRIPTS.keys()
         if collection.language and collection.language not in self._supported:
-            raise UsageError(why_unsupported(collection.language))
+            raise UsageError(f"{collection.name}: {why_unsupported(collection.language)}")
         self._inputs = inputs_of(collection, request)
         # Patterns only choose among files, so changing them parses nothing again.
         options = replace(collection.options, include=(), exclude=())
