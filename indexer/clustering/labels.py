@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from indexer.hashing import number
-from indexer.ragged import Array, gather
+from indexer.ragged import Array
 from indexer.similarity.weights import Weighted
 
 LABEL_TERMS = 3
@@ -21,11 +21,8 @@ def key_terms(
     members = np.flatnonzero(membership >= 0)
     members = members[np.lexsort((tie_breakers[members], membership[members]))]
     sample = members[_places(membership[members]) < SAMPLED_MEMBERS]
-    spans = weighted.offsets[sample], weighted.offsets[sample + 1]
-    (offsets, terms), (_, weights) = (
-        gather(weighted.terms, *spans),
-        gather(weighted.weights, *spans),
-    )
+    sampled = weighted.take(sample)
+    offsets, terms, weights = sampled.offsets, sampled.terms, sampled.weights
     clusters = np.repeat(membership[sample], np.diff(offsets))
 
     pairs, firsts = number(term_ids[terms] + clusters)

@@ -52,7 +52,11 @@ def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tu
     starts, ends = vectors.offsets[queries], vectors.offsets[queries + 1]
     cutoffs = np.zeros(len(queries), np.float32)
     for long in np.flatnonzero(ends - starts > MAX_QUERY_TERMS):
-        weights = vectors.weights[starts[long] : ends[long]]
+        own = slice(starts[long], ends[long])
+        terms = vectors.terms[own]
+        weights = vectors.weights[own] * (
+            index.term_offsets[terms + 1] - index.term_offsets[terms] > 1
+        )
         cutoffs[long] = np.partition(weights, -MAX_QUERY_TERMS)[-MAX_QUERY_TERMS]
     found = np.full((len(queries), rescored), -1, np.int32)
     scores = np.zeros(found.shape, np.float32)
@@ -117,7 +121,7 @@ def _propose(
             starts[size] = term_offsets[terms[entry]]
             lengths[size] = term_offsets[terms[entry] + 1] - starts[size]
             asked[size] = weights[entry]
-            size += weights[entry] >= cutoffs[row]
+            size += (weights[entry] >= cutoffs[row]) & (lengths[size] > 1)
 
         # Postings to read per unit of squared weight. Short lists leave their share to the rest.
         rate = np.float32(0)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from indexer.ragged import Array
+from indexer.ragged import Array, gather
 from indexer.similarity.descriptors import MAX_COUNT, MIN_VECTOR_CLASS
 from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
 
@@ -17,15 +17,22 @@ _BY_MARK = np.sqrt(_CLASSES * _RANKED).astype(np.float32)
 
 @dataclass(frozen=True)
 class Weighted:
-    """Unit vectors, less the terms that no other document has."""
+    """Unit vectors, and their lengths before scaling."""
 
     offsets: Array
     terms: Array
     weights: Array
+    norms: Array
     term_count: int
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
+
+    def take(self, rows: Array) -> "Weighted":
+        starts, ends = self.offsets[rows], self.offsets[rows + 1]
+        offsets, terms = gather(self.terms, starts, ends)
+        weights = gather(self.weights, starts, ends)[1]
+        return Weighted(offsets, terms, weights, self.norms[rows], self.term_count)
 
 
 def document_frequencies(vectors: Vectors, term_count: int) -> Array:
@@ -40,18 +47,15 @@ def idf(frequencies: Array, documents: int) -> Array:
     return np.log((documents + 1) / (frequencies + 0.5)).astype(np.float32)
 
 
-def weigh(vectors: Vectors, frequencies: Array, idfs: Array) -> Weighted:
-    """`frequencies` are today's, while `idfs` may date from the last refresh."""
-    # The sign says that no other document has the term.
-    by_term = np.sqrt(idfs) * np.where(frequencies > 1, np.float32(1), np.float32(-1))
-    offsets = np.zeros(len(vectors) + 1, np.int64)
+def weigh(vectors: Vectors, idfs: Array) -> Weighted:
+    offsets, norms = np.zeros(len(vectors) + 1, np.int64), np.empty(len(vectors), np.float32)
     terms, weights = (
         np.empty(len(vectors.terms), np.uint32),
         np.empty(len(vectors.terms), np.float32),
     )
     entries = vectors.offsets, vectors.terms, vectors.counts, vectors.marks
-    _weigh(entries, (by_term, _BY_COUNT, _BY_MARK), offsets, terms, weights)
-    return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], len(frequencies))
+    _weigh(entries, (np.sqrt(idfs), _BY_COUNT, _BY_MARK), offsets, terms, weights, norms)
+    return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], norms, len(idfs))
 
 
 @njit(cache=True, nogil=True)
@@ -67,6 +71,7 @@ def _weigh(
     kept_offsets: Array,
     kept_terms: Array,
     weights: Array,
+    norms: Array,
 ) -> None:
     offsets, terms, counts, marks = entries
     by_term, by_count, by_mark = factors
@@ -78,7 +83,7 @@ def _weigh(
             squares += weight * weight
             kept_terms[kept], weights[kept] = terms[entry], weight
             kept += weight > 0
-        norm = np.float32(np.sqrt(squares))
+        norm = norms[row] = np.float32(np.sqrt(squares))
         for entry in range(kept_offsets[row], kept):
             weights[entry] /= norm
         kept_offsets[row + 1] = kept

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from indexer.hashing import find
-from indexer.ragged import Array
+from indexer.ragged import Array, Lines, gather
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe
 from indexer.similarity.vectors import Vectors
@@ -26,8 +26,8 @@ _ADD_SPELLINGS = """
         AND old.spelling = staged.spelling
     WHEN MATCHED AND old.occurrences + staged.occurrences = 0 THEN DELETE
     WHEN MATCHED THEN UPDATE SET occurrences = old.occurrences + staged.occurrences
-    WHEN NOT MATCHED THEN INSERT (term_id, occurrences, language, spelling)
-        VALUES (staged.term_id, staged.occurrences, staged.language, staged.spelling)
+    WHEN NOT MATCHED THEN INSERT (term_id, occurrences, language, spelling, form)
+        VALUES (staged.term_id, staged.occurrences, staged.language, staged.spelling, staged.form)
 """
 
 
@@ -83,14 +83,14 @@ def _stop_term_ids(words: Sequence[str], lexicon: Lexicon) -> Array:
     if not words:
         return np.empty(0, np.int64)
     spellings = split([word.encode() for word in words]).spellings
-    return lexicon.look_up(fold(tidy(spellings), lexicon.language)).ids
+    return lexicon.look_up(fold(tidy(spellings), lexicon.language))[0].ids
 
 
 def _store_unlisted_terms(writer: Writer, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
     """Where they can be descriptors, postings need their text, for as long as they occur."""
     unlisted = np.flatnonzero(find(vocabulary.terms.ids, lexicon.term_ids) < 0)
     firsts = np.unique(vocabulary.spelling_terms, return_index=True)[1][unlisted]
-    forms = fold(vocabulary.spellings.take(firsts), lexicon.language)
+    forms = vocabulary.forms.take(firsts)
     ids = vocabulary.terms.ids[unlisted]
     lexicons.add_terms(writer, {"id": ids, "term": stem(forms.tolist(), lexicon.language)})
     writer.delete(
@@ -104,10 +104,13 @@ def _store_spellings(
     writer: Writer, language: str, vocabulary: Vocabulary, occurrences: Array, redo: bool
 ) -> None:
     differing = np.flatnonzero(occurrences)
+    forms, is_unlisted = vocabulary.forms, vocabulary.is_unlisted[differing]
+    starts, ends = forms.offsets[differing], forms.offsets[differing + 1]
     columns: Columns = {
         "term_id": vocabulary.terms.ids[vocabulary.spelling_terms[differing]],
         "occurrences": occurrences[differing],
         "spelling": vocabulary.spellings.take(differing),
+        "form": Lines(*gather(forms.values, np.where(is_unlisted, starts, ends - 1), ends)),
         "language": language,
     }
     if redo:

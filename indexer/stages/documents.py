@@ -152,6 +152,8 @@ def _removed(writer: Writer, known: list[Collection], removal: Removal, size: in
             writer.delete("collections", "id = %s", collection.id)
         elif ids:  # The next sync must look at the source again.
             writer.execute("UPDATE collections SET digest = NULL WHERE id = %s", collection.id)
+            keys = list(removal.keys)
+            writer.delete("problems", "collection_id = %s AND key = ANY(%s)", collection.id, keys)
 
 
 def _store(writer: Writer, collection: Collection, batch: dict[int, Difference]) -> list[str]:

@@ -9,6 +9,7 @@ from indexer.ragged import Array, Ragged, offsets_of, owners
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
 from indexer.similarity.search import build_index
 from indexer.similarity.weights import Weighted, document_frequencies, idf, weigh
+from indexer.stages import search_tables
 from indexer.stages.archive import Archive
 from indexer.store import binary
 from indexer.store.writer import ArrayQuery, Writer
@@ -53,8 +54,9 @@ def update(
     else:
         term_ids, counts = writer.fetch_arrays(_FREQUENCIES)
         idfs = idf(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
-    weighted = weigh(archive.vectors, frequencies, idfs)
+    weighted = weigh(archive.vectors, idfs)
     index = build_index(weighted, archive.tie_breakers)
+    search_tables.update(writer, archive, index, redo=frozen_size is None)
 
     if frozen_size is None:
         lists = rank_neighbours(index, places, workers)
@@ -75,7 +77,8 @@ def update(
 
 
 def forget(writer: Writer, ids: Array) -> None:
-    writer.delete_ids("neighbours", ids)
+    for table in "neighbours", "norms":
+        writer.delete_ids(table, ids)
     writer.execute(_FORGET, ids, ids)
 
 

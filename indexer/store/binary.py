@@ -17,7 +17,7 @@ Columns = Mapping[str, Column]
 CHUNK_BYTES = 1 << 20
 _SIGNATURE = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _TRAILER = b"\xff\xff"
-_ELEMENT_OIDS = {"int32": 23, "float32": 700}
+_ELEMENT_OIDS = {"int32": 23, "int64": 20, "float32": 700}
 
 
 def row_count(columns: Columns) -> int:

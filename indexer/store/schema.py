@@ -122,9 +122,10 @@ documents = _table(
 # Apart from the documents, so that a file saved anew with the same content rewrites no text.
 fingerprints = _table("fingerprints", document_id=Integer, fingerprint=BigInteger)
 
-# How often the archive writes a term in each way.
+# How often the archive writes a term in each way. `form` is the folded spelling where the lexicon
+# does not list that form, so that SQL can find its term without a stemmer, and otherwise empty.
 spellings = _table(
-    "spellings", term_id=BigInteger, occurrences=BigInteger, language=Text, spelling=Name
+    "spellings", term_id=BigInteger, occurrences=BigInteger, language=Text, spelling=Name, form=Name
 )
 copies = _table("copies", document_id=Integer, leader_id=Integer)
 boilerplate = _table(
@@ -151,6 +152,14 @@ edges = _table(
 
 # As of the last refresh, for the terms that two or more documents had then.
 frequencies = _table("frequencies", term_id=BigInteger, documents=Integer)
+# The length of a document's vector of weights, before it is scaled to 1.
+norms = _table("norms", document_id=Integer, norm=REAL)
+# For searching in SQL: a term's documents, heaviest first, as `weight << 32 | id` with the unit
+# weight in 4095ths. A refresh writes one row a term, and each night adds rows for its documents.
+# So an entry may be out of date, and serves only to propose a document.
+term_lists = _table("term_lists", term_id=BigInteger, entries=ARRAY(BigInteger))
+# The documents whose title or alias a document mentions, and by how much that raises the pair.
+mentions = _table("mentions", document_id=Integer, target_ids=ARRAY(Integer), strengths=ARRAY(REAL))
 # Best first. A document without neighbours has no row.
 neighbours = _table(
     "neighbours", document_id=Integer, neighbour_ids=ARRAY(Integer), scores=ARRAY(REAL)
@@ -196,7 +205,16 @@ AFTER_LOAD = [
     _index(fingerprints, "document_id", unique=True),
     _index(copies, "document_id", unique=True),
     _index(copies, "leader_id"),
+    _index(documents, "published", postgresql_where=documents.c.published.is_not(None)),
+    _index(documents, "collection_id", "language"),
+    _index(
+        documents, "metadata", postgresql_using="gin", postgresql_ops={"metadata": "jsonb_path_ops"}
+    ),
     _index(spellings, "term_id"),
+    _index(spellings, "form", postgresql_where=spellings.c.form != ""),
+    _index(norms, "document_id", unique=True),
+    _index(term_lists, "term_id"),
+    _index(mentions, "document_id", unique=True),
     _index(vectors, "document_id", unique=True),
     _index(postings, "document_id"),
     _index(postings, "term_id"),

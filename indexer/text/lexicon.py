@@ -72,8 +72,8 @@ class Lexicon:
     term_ids: Array
     probabilities: Array
 
-    def look_up(self, forms: Lines) -> Terms:
-        """The term of each form. A form that is not listed goes by its stem."""
+    def look_up(self, forms: Lines) -> tuple[Terms, Array]:
+        """The term of each form, and which forms are not listed. Those go by their stem."""
         found = find(hash_lines(forms), self.form_hashes)
         terms = np.append(self.form_terms, -1)[found]
         ids = np.append(self.term_ids, 0)[terms]
@@ -90,7 +90,7 @@ class Lexicon:
         numbers = unlisted[row_sums(stems.offsets, stems.values > LAST_DIGIT) == 0]
         numbers = numbers[unknown[numbers]]
         probabilities[numbers], sightings[numbers] = NUMBER_PROBABILITY, 0
-        return Terms(ids, probabilities, sightings)
+        return Terms(ids, probabilities, sightings), found < 0
 
 
 def compile_lexicon(language: str, words: WordList) -> Lexicon:

@@ -16,6 +16,8 @@ class Vocabulary:
     """The distinct spellings and terms of some shards of one language."""
 
     spellings: Lines
+    forms: Lines  # per spelling
+    is_unlisted: Array  # per spelling: the lexicon lacks its form
     spelling_terms: Array  # per spelling: a position in `terms`
     terms: Terms
     shards: Sequence[Words]
@@ -35,11 +37,14 @@ class Vocabulary:
 def resolve(shards: Sequence[Words], lexicon: Lexicon) -> Vocabulary:
     as_written, written_numbers = _distinct(Lines.join([shard.spellings for shard in shards]))
     spellings, tidy_numbers = _distinct(tidy(as_written))
-    terms = lexicon.look_up(fold(spellings, lexicon.language))
+    forms = fold(spellings, lexicon.language)
+    terms, is_unlisted = lexicon.look_up(forms)
     spelling_terms, firsts = number(terms.ids)
     borders = offsets_of([len(shard.spellings) for shard in shards])[1:-1]
     shard_spellings = np.split(tidy_numbers[written_numbers], borders)
-    return Vocabulary(spellings, spelling_terms, terms.take(firsts), shards, shard_spellings)
+    return Vocabulary(
+        spellings, forms, is_unlisted, spelling_terms, terms.take(firsts), shards, shard_spellings
+    )
 
 
 def _distinct(lines: Lines) -> tuple[Lines, Array]:

@@ -10,5 +10,8 @@ down_revision = None
 
 def upgrade() -> None:
     connection = op.get_bind().execution_options(no_parameters=True)
-    for part in "tables", "surface":
-        connection.exec_driver_sql(Path(__file__).with_name(f"0001_{part}.sql").read_text("utf-8"))
+    connection.exec_driver_sql("SET LOCAL check_function_bodies = off")
+    # The tables, then a frozen copy of `indexer/store/sql/`: the views first, the rest by name.
+    scripts = sorted(Path(__file__).with_name("0001").glob("*.sql"))
+    for script in sorted(scripts, key=lambda path: (path.stem != "tables", path.stem != "views")):
+        connection.exec_driver_sql(script.read_text("utf-8"))

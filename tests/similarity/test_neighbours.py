@@ -20,7 +20,7 @@ def index_of(documents, seed=0):
     counts, classes = chance.integers([[1], [2]], [[5], [18]], (2, len(terms)), np.uint8)
     vectors = Vectors(offsets_of(list(map(len, documents))), terms, counts, classes)
     frequencies = document_frequencies(vectors, terms.max(initial=0) + 1)
-    weighted = weigh(vectors, frequencies, idf(frequencies, len(documents)))
+    weighted = weigh(vectors, idf(frequencies, len(documents)))
     return build_index(weighted, chance.permutation(len(documents)))
 
 

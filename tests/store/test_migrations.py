@@ -27,8 +27,10 @@ def test_the_migrations_arrive_at_todays_views_and_functions(new_database):
         migrated = index.sql(DEFINITIONS)
         index.sql("DROP SCHEMA indexer CASCADE; CREATE SCHEMA indexer")
         for row in index.sql(DEFINITIONS):
-            kind = "FUNCTION" if row["definition"].startswith("CREATE") else "VIEW"
-            index.sql(f"DROP {kind} indexer_private.{row['name']}")
-        for path in sorted((ROOT / "indexer/store/sql").glob("*.sql"), reverse=True):
+            kind = "ROUTINE" if row["definition"].startswith("CREATE") else "VIEW"
+            index.sql(f"DROP {kind} IF EXISTS indexer_private.{row['name']} CASCADE")
+        index.sql("SET check_function_bodies = off")
+        scripts = sorted((ROOT / "indexer/store/sql").glob("*.sql"))
+        for path in sorted(scripts, key=lambda path: path.stem != "views"):
             index.sql(path.read_text("utf-8"))
         assert index.sql(DEFINITIONS) == migrated

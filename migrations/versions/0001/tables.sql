@@ -86,7 +86,8 @@ CREATE TABLE indexer_private.spellings (
     term_id BIGINT NOT NULL,
     occurrences BIGINT NOT NULL,
     language TEXT NOT NULL,
-    spelling TEXT COLLATE "C" NOT NULL
+    spelling TEXT COLLATE "C" NOT NULL,
+    form TEXT COLLATE "C" NOT NULL
 );
 
 CREATE TABLE indexer_private.copies (
@@ -134,6 +135,22 @@ CREATE TABLE indexer_private.frequencies (
     documents INTEGER NOT NULL
 );
 
+CREATE TABLE indexer_private.norms (
+    document_id INTEGER NOT NULL,
+    norm REAL NOT NULL
+);
+
+CREATE TABLE indexer_private.term_lists (
+    term_id BIGINT NOT NULL,
+    entries BIGINT[] NOT NULL
+);
+
+CREATE TABLE indexer_private.mentions (
+    document_id INTEGER NOT NULL,
+    target_ids INTEGER[] NOT NULL,
+    strengths REAL[] NOT NULL
+);
+
 CREATE TABLE indexer_private.neighbours (
     document_id INTEGER NOT NULL,
     neighbour_ids INTEGER[] NOT NULL,
@@ -174,9 +191,12 @@ ALTER TABLE indexer_private.fingerprints REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.forms REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.frequencies REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.links REPLICA IDENTITY FULL;
+ALTER TABLE indexer_private.mentions REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.neighbours REPLICA IDENTITY FULL;
+ALTER TABLE indexer_private.norms REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.postings REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.spellings REPLICA IDENTITY FULL;
+ALTER TABLE indexer_private.term_lists REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.terms REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.vectors REPLICA IDENTITY FULL;
 
@@ -192,6 +212,8 @@ ALTER TABLE indexer_private.vectors
     ALTER terms SET STORAGE EXTERNAL, ALTER counts SET STORAGE EXTERNAL,
     ALTER marks SET STORAGE EXTERNAL,
     ALTER terms SET STATISTICS 0, ALTER counts SET STATISTICS 0, ALTER marks SET STATISTICS 0;
+ALTER TABLE indexer_private.term_lists
+    SET (toast_tuple_target = 8160), ALTER entries SET STORAGE EXTERNAL, ALTER entries SET STATISTICS 0;
 ALTER TABLE indexer_private.neighbours ALTER scores SET STATISTICS 0;
 ALTER TABLE indexer_private.documents SET (toast_tuple_target = 8160), ALTER body SET STATISTICS 0;
 
