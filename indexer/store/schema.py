@@ -188,6 +188,17 @@ links = _table(
     end_offset=Integer,
 )
 
+# What users have said. No run derives these rows, so none rewrites them.
+# A verdict on a pair has a row for each direction.
+pair_feedback = _table(
+    "pair_feedback",
+    primary="document_id other_id",
+    document_id=Integer,
+    other_id=Integer,
+    accepted=Boolean,
+    given=Time,
+)
+
 
 def _index(table: Table, *columns: str, **options: Any) -> Index:
     return Index(f"{table.name}_by_{columns[0]}", *(table.c[name] for name in columns), **options)

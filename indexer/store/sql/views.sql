@@ -82,6 +82,16 @@ COMMENT ON COLUMN indexer.edges.sim1 IS 'Over shared descriptors, the sum of the
 COMMENT ON COLUMN indexer.edges.sim2 IS 'The number of shared descriptors.';
 COMMENT ON COLUMN indexer.edges.sim2_weighted IS 'Over shared descriptors, the sum of the lower class.';
 
+-- A verdict holds for both documents' groups of copies, so here leaders stand for them.
+CREATE VIEW indexer_private.rejected_pairs AS
+SELECT f.document_id, coalesce(other.leader_id, f.other_id) AS other_id
+FROM (SELECT document_id, other_id FROM indexer_private.pair_feedback WHERE NOT accepted
+      UNION ALL
+      SELECT copy.leader_id, other_id
+      FROM indexer_private.pair_feedback JOIN indexer_private.copies copy USING (document_id)
+      WHERE NOT accepted) f
+LEFT JOIN indexer_private.copies other ON other.document_id = f.other_id;
+
 CREATE VIEW indexer.neighbours AS
 SELECT l.document_id, n.id AS neighbour_id, n.rank::integer, n.score
 FROM (SELECT document_id, neighbour_ids, scores FROM indexer_private.neighbours

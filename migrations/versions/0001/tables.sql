@@ -180,6 +180,14 @@ CREATE TABLE indexer_private.links (
     end_offset INTEGER
 );
 
+CREATE TABLE indexer_private.pair_feedback (
+    document_id INTEGER NOT NULL,
+    other_id INTEGER NOT NULL,
+    accepted BOOLEAN NOT NULL,
+    given TIMESTAMP WITH TIME ZONE NOT NULL,
+    PRIMARY KEY (document_id, other_id)
+);
+
 INSERT INTO indexer_private.state VALUES (1, '{}');
 
 -- Without a primary key or this, a publication FOR ALL TABLES would forbid deleting rows.
