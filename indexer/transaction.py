@@ -12,7 +12,7 @@ from psycopg.types.json import Jsonb
 
 from indexer.pipeline import run_stages
 from indexer.request import Progress, Request, Summary
-from indexer.stages import collections
+from indexer.stages import alphabets, collections
 from indexer.stages.clock import Clock
 from indexer.stages.differences import Comparison
 from indexer.store import lexicons, runs, state, versions
@@ -43,6 +43,7 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
             change, after = run_stages(writer, request, state.load(writer), clock)
             with clock.stage("storing"):
                 writer.index("documents", "fingerprints", "forms", "terms")
+                alphabets.update(writer, after.settings)
                 [(problems, copied_links)] = writer.fetch(_COUNTS)
             totals = {name: after.totals.get(name, 0) + writer.growth[name] for name in _COUNTED}
             state.save(writer, replace(after, totals=totals))

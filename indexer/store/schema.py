@@ -24,7 +24,7 @@ from sqlalchemy import (
     Text,
 )
 from sqlalchemy.dialects import postgresql
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, INT4MULTIRANGE, JSONB, ExcludeConstraint
 from sqlalchemy.schema import CreateIndex
 
 from indexer.store.versions import PRIVATE_SCHEMA
@@ -103,6 +103,19 @@ lexicons = _table(
 forms = _table("forms", language=Text, form=Name, term=Name, frequency=Double)
 # The base forms that can be descriptors, once each.
 terms = _table("terms", id=BigInteger, term=Name)
+# For analysing a text in SQL: see `indexer.text.alphabet`. `basis` is what the row was made with.
+alphabets = _table(
+    "alphabets",
+    primary="language",
+    language=Text,
+    basis=Text,
+    letters=INT4MULTIRANGE,
+    digits=INT4MULTIRANGE,
+    marks=INT4MULTIRANGE,
+    stops=INT4MULTIRANGE,
+    foldings=JSONB,
+    stop_term_ids=ARRAY(BigInteger),
+)
 
 documents = _table(
     "documents",
@@ -129,8 +142,10 @@ spellings = _table(
 )
 copies = _table("copies", document_id=Integer, leader_id=Integer)
 boilerplate = _table(
-    "boilerplate", primary="hash", hash=BigInteger, documents=Integer, passage=Text
+    "boilerplate", primary="hash", hash=BigInteger, documents=Integer, passage=Name
 )
+# An index for finding a passage by its words, which may be too long for a B-tree.
+boilerplate.append_constraint(ExcludeConstraint(("passage", "="), using="hash"))
 # A row of `indexer.similarity.vectors.Vectors`: per term eight bytes of `terms`, big-endian, and
 # one each of `counts` and `marks`. `passages` has eight bytes for each passage of the body, and
 # `family` is their sum over the ignored ones. Copies have no row here or in the tables below.

@@ -63,6 +63,18 @@ CREATE TABLE indexer_private.terms (
     term TEXT COLLATE "C" NOT NULL
 );
 
+CREATE TABLE indexer_private.alphabets (
+    language TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    letters INT4MULTIRANGE NOT NULL,
+    digits INT4MULTIRANGE NOT NULL,
+    marks INT4MULTIRANGE NOT NULL,
+    stops INT4MULTIRANGE NOT NULL,
+    foldings JSONB NOT NULL,
+    stop_term_ids BIGINT[] NOT NULL,
+    PRIMARY KEY (language)
+);
+
 CREATE TABLE indexer_private.documents (
     id INTEGER NOT NULL,
     collection_id INTEGER NOT NULL,
@@ -98,8 +110,9 @@ CREATE TABLE indexer_private.copies (
 CREATE TABLE indexer_private.boilerplate (
     hash BIGINT NOT NULL,
     documents INTEGER NOT NULL,
-    passage TEXT NOT NULL,
-    PRIMARY KEY (hash)
+    passage TEXT COLLATE "C" NOT NULL,
+    PRIMARY KEY (hash),
+    EXCLUDE USING hash (passage WITH =)
 );
 
 CREATE TABLE indexer_private.vectors (
