@@ -1,6 +1,7 @@
 """The lexicon: every word form of a language with its term, and how common that term is."""
 
 import gzip
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -27,7 +28,9 @@ _BEYOND_SMALL_LIST = 1e-7
 NUMBER_PROBABILITY = 1e-4
 
 # Raise this when splitting or folding changes: stored indexes are then analysed again.
-_WORD_RULES = 1
+_WORD_RULES = 2
+
+_KOREAN_ENDING = re.compile("[가-힣]*$")
 
 
 @dataclass(frozen=True)
@@ -140,6 +143,20 @@ def stemmer_of(language: str) -> str | None:
 
 
 def stem(forms: list[str], language: str) -> Lines:
-    """A language without a Snowball stemmer keeps its forms as they are."""
+    """Korean aside, a language without a Snowball stemmer keeps its forms as they are."""
+    if language == "ko":
+        return Lines.of(list(map(_korean_stem, forms)))
     name = stemmer_of(language)
     return Lines.of(Stemmer.Stemmer(name, maxCacheSize=0).stemWords(forms) if name else forms)
+
+
+def _korean_stem(form: str) -> str:
+    """The list has words and their particles apart, so a word goes by its longest listed start."""
+    listed, least = _korean_forms(), len(_KOREAN_ENDING.sub("", form))
+    starts = (form[:end] for end in range(len(form), least, -1))
+    return next((start for start in starts if start in listed), form[:least] or form)
+
+
+@cache
+def _korean_forms() -> frozenset[str]:
+    return frozenset(read_list(list_path("ko", "small"))[0])

@@ -2,8 +2,9 @@
 
 A word is a run of letters and digits. It goes on across one apostrophe or full stop between two
 letters or two digits ("doesn't", "z.B", "3.5"), a colon between letters, a comma between digits
-and an underscore. An elided article stands alone ("l'eau"). Scripts that are written without
-spaces have no words. A passage is a sentence or a line.
+and an underscore, and across the quotation mark of a Hebrew abbreviation. An elided article stands
+alone ("l'eau"). Scripts that are written without spaces have no words. A passage is a sentence or
+a line.
 """
 
 import unicodedata
@@ -27,15 +28,18 @@ MAX_WORD_BYTES = 120
 _LETTER, _DIGIT, _MARK, _JOINS_LETTERS, _JOINS_DIGITS, _JOINS_ANY, _APOSTROPHE, _VOWEL, _STOP = (
     1 << bit for bit in range(9)
 )
+_HEBREW, _JOINS_HEBREW = 1 << 9, 1 << 10
 _ALPHANUMERIC = _LETTER | _DIGIT
 _PATTERNS = {
     _STOP: r"[\p{Sentence_Terminal}\n]",
     _LETTER: r"(?V1)[[\p{L}\p{Nl}]--[" + "".join(SPACELESS_SCRIPTS.values()) + "ー]]",
     _DIGIT: r"\p{Nd}",
     _MARK: r"[\p{M}\u00ad\u200c\u200d\u2060]",
-    _JOINS_LETTERS: "['’.:·]",
+    _JOINS_LETTERS: "['’.:·\u05f3\u05f4]",
     _JOINS_DIGITS: "['’.,]",
     _JOINS_ANY: "_",
+    _HEBREW: "[\u05d0-\u05f2]",
+    _JOINS_HEBREW: '"',
     _APOSTROPHE: "['’]",
     _VOWEL: "[AEHIOUYÁÉÍÓÚÀÈÌÒÙÂÊÎÔÛÅÏÖŒaehiouyáéíóúàèìòùâêîôûåïöœ]",
 }
@@ -145,6 +149,7 @@ def _find_words(
                 joins = (
                     (kind & _JOINS_LETTERS and last & following & _LETTER)
                     or (kind & _JOINS_DIGITS and last & following & _DIGIT)
+                    or (kind & _JOINS_HEBREW and last & following & _HEBREW)
                     or (kind & _JOINS_ANY and following & _ALPHANUMERIC)
                 )
                 if not joins or (kind & _APOSTROPHE and length <= 2 and following & _VOWEL):

@@ -5,6 +5,7 @@ import wordfreq
 from hypothesis import given
 from hypothesis import strategies as st
 
+from indexer.text.lexicon import stem
 from indexer.text.words import MAX_WORD_BYTES, fold, split, tidy
 from tests.samples import EXAMPLES
 
@@ -34,6 +35,7 @@ def passages_of(text):
         ),
         ("Linux是一个操作系统 🙂", ["linux"]),
         ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ('צה"ל צה״ל ג׳ון "שלום" a"b', ['צה"ל', "צה״ל", "ג׳ון", "שלום", "a", "b"]),
         ("a" * (MAX_WORD_BYTES + 1) + " b", ["b"]),
         ("", []),
     ],
@@ -68,3 +70,8 @@ def test_a_passage_is_known_by_its_words_whatever_its_numbers_and_punctuation():
         "> Call us, on 7 1.000\n\nThanks!"
     )
     assert len(set(passages_of("one two. two one. one two three. One two"))) == 4
+
+
+def test_a_korean_word_goes_by_its_longest_listed_start():
+    forms = ["문서", "문서를", "문서에서는", "writer에서", "writer", "2024년"]
+    assert stem(forms, "ko").tolist() == ["문서"] * 3 + ["writer"] * 2 + ["2024"]
