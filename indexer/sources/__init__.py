@@ -21,6 +21,7 @@ FORMATS = {
     "xlsx": workbook.read,
 }
 _RECORD_FILE = re.compile(rf"(?is)(.+)\.({'|'.join(FORMATS)})(?:\.(?:gz|xz|bz2))?")
+_URL = re.compile(r"\w:/|password=")  # A path has lost the second slash.
 
 
 def check(source: Path, options: Options = Options()) -> None:  # noqa: B008
@@ -34,10 +35,14 @@ def check(source: Path, options: Options = Options()) -> None:  # noqa: B008
         return
     try:
         source.stat()
-    except FileNotFoundError:
-        raise SourceError(f"{source}: no such file or folder") from None
     except OSError as error:
-        raise SourceError(f"{source}: {error.strerror}") from None
+        if _URL.search(str(source)):  # It may hold a password, so it is not repeated.
+            raise UsageError(
+                "a source is a file or a folder, not a URL; "
+                "name the index's database with --db, or a query's with --source-db"
+            ) from None
+        cause = "no such file or folder" if isinstance(error, FileNotFoundError) else error.strerror
+        raise SourceError(f"{source}: {cause}") from None
     if not source.is_dir() and not source.is_file():
         raise SourceError(f"{source}: not a regular file; to read a pipe, give - as the source")
     if not (kind or source.is_dir() or folder.reads(source)):

@@ -1,5 +1,6 @@
 import gc
 import logging
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,7 @@ def command(url, capsys, monkeypatch):
     monkeypatch.setenv("INDEXER_DB", url)
     monkeypatch.setattr(gc, "set_threshold", lambda threshold: None)
     monkeypatch.setattr(gc, "freeze", lambda: None)
+    monkeypatch.setattr(signal, "signal", lambda number, handler: None)
     log = logging.getLogger("indexer")
     monkeypatch.setattr(log, "handlers", [])
 

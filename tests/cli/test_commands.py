@@ -89,3 +89,19 @@ def test_a_mistake_gets_one_line_and_its_exit_code(command, index, write_jsonl, 
         [line] = result.err.splitlines()
         assert line.startswith("indexer: ") and message in line
     assert index.documents() == before and not (tmp_path / "none").exists()
+
+
+def test_a_password_in_the_wrong_place_is_neither_shown_nor_stored(command, index, write_jsonl):
+    index.run(write_jsonl([]))
+    url = "postgresql://me:s3cret@localhost/archive"
+    for arguments in [
+        [url],
+        ["run", url],
+        ["run", url.replace("postgresql", "https")],  # Its last part is a collection's name.
+        ["run", "dbname=archive password=s3cret"],
+        ["run", f"--collection={url}"],
+        ["db", "url", "postgresql:///archive?password=s3cret"],
+    ]:
+        result = command(*arguments)
+        assert result.code == 2 and "--db" in result.err and "s3cret" not in result.err
+    assert "s3cret" not in str(index.sql("SELECT * FROM indexer.runs"))

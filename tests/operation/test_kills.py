@@ -2,6 +2,8 @@
 
 import signal
 
+import pytest
+
 from indexer import Index
 from tests.operation.processes import STOPS, ended, stages, stepping, stuck
 from tests.samples import snapshot
@@ -40,19 +42,11 @@ def test_a_run_killed_in_a_long_statement_frees_the_index(built, days):
     days.assert_recovery(built, "killed")
 
 
-def test_ctrl_c_ends_a_long_statement(built, days):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_a_long_statement(built, days, number):
     with stuck(built, days.second) as process:
-        process.send_signal(signal.SIGINT)
+        process.send_signal(number)
         result = ended(process)
-    assert result.returncode == 130
+    assert result.returncode == 128 + number
     assert len(result.stderr.splitlines()) <= 1
     days.assert_recovery(built, "interrupted")
-
-
-def test_sigterm_ends_a_long_statement(built, days):
-    with stuck(built, days.second) as process:
-        process.terminate()
-        result = ended(process)
-    assert result.returncode in (143, -signal.SIGTERM)  # A shell shows both as 143.
-    assert len(result.stderr.splitlines()) <= 1
-    days.assert_recovery(built, "interrupted" if result.returncode == 143 else "killed")
