@@ -8,15 +8,11 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-import msgspec
-
 from indexer.languages import language_code
 from indexer.sources.dates import parse_date
 from indexer.sources.options import Options
-from indexer.sources.records import Document, checked_key, one_line, storable
+from indexer.sources.records import MAX_TITLE, Document, as_json, checked_key, one_line, storable
 
-MAX_NESTING = 100
-TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 NOT_UNICODE = "not valid UTF-8; save the file in that encoding"
 
 # Each field's other names, best first. For id and text, those between two bars are equally good.
@@ -44,7 +40,6 @@ _HAS_HTML = re.compile(
     rf"<(?i:/(?:{_BLOCK}|[abiu]|em|strong|span|code|font|su[bp])>|p>|br ?/?>|img\s+[\w-]+=)"
     r"|&(?:amp|nbsp|quot|[lg]t|[aouAOU]uml|szlig|#\d+);"
 )
-_ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 log = logging.getLogger("indexer")
 
@@ -126,8 +121,8 @@ class Layout:
         at, names = self.positions, self._names
         if not (key := _text(values[at["id"]], names[at["id"]])).strip():
             raise ValueError(f'the "{names[at["id"]]}" is empty; every record needs an id')
-        title = one_line(_text(values[at["title"]], names[at["title"]])) if "title" in at else ""
-        body = _text(values[at["text"]], names[at["text"]])
+        title = _name(values[at["title"]], names[at["title"]]) if "title" in at else ""
+        body = storable(_text(values[at["text"]], names[at["text"]]))
         if self._is_html(body):
             body = _without_markup(body)
         url = self._optional(values, "url", storable) if "url" in at else None
@@ -137,7 +132,7 @@ class Layout:
             return Document(
                 checked_key(key),
                 title,
-                body.encode().replace(b"\0", b""),  # Quicker on bytes than `storable`.
+                body.encode(),
                 self._optional(values, "language", language_code) if "language" in at else None,
                 url,
                 self._optional(values, "date", self._date) if "date" in at else None,
@@ -153,7 +148,7 @@ class Layout:
         kept = {
             n: values[at] for n, at in self._others.items() if values[at] != "" or not skip_empty
         }
-        return _ENCODER.encode(_storable(kept, MAX_NESTING)).decode()
+        return as_json(kept)
 
     def _optional(self, values: Sequence[Any], ours: str, convert: Callable[[str], Any]) -> Any:
         at = self.positions[ours]
@@ -198,8 +193,11 @@ def _text(value: Any, name: str) -> str:
         return ""
     if type(value) in (int, float, Decimal):
         return str(int(value) if value == int(value) else value)
-    shown = _ENCODER.encode(_storable(value, MAX_NESTING)).decode()[:60]
-    raise ValueError(f'"{name}" must be text, not {shown}')
+    raise ValueError(f'"{name}" must be text, not {as_json(value)[:60]}')
+
+
+def _name(value: Any, name: str) -> str:
+    return one_line(_text(value, name))[:MAX_TITLE]
 
 
 def _without_markup(body: str) -> str:
@@ -217,14 +215,4 @@ def _aliases(value: Any, name: str) -> tuple[str, ...]:
     if not isinstance(value, list):
         text = _text(value, name).strip()
         value = [] if _NOTHING.fullmatch(text) else _ALIAS_SEPARATOR.split(text)
-    return tuple(filter(None, (one_line(_text(one, name)) for one in value)))
-
-
-def _storable(value: Any, levels: int) -> Any:
-    if not isinstance(value, dict | list):
-        return storable(value) if isinstance(value, str) else value
-    if not levels:
-        raise ValueError(TOO_DEEP)
-    if isinstance(value, list):
-        return [_storable(inner, levels - 1) for inner in value]
-    return {storable(name): _storable(inner, levels - 1) for name, inner in value.items()}
+    return tuple(filter(None, (_name(one, name) for one in value)))

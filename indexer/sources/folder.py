@@ -15,7 +15,14 @@ from indexer.sources.formats import MBOX, Format, Outcome, format_of, mbox
 from indexer.sources.formats.content import UnreadableError
 from indexer.sources.options import Options
 from indexer.sources.pool import Pool
-from indexer.sources.records import Document, Fingerprints, Problem, Record, checked_key
+from indexer.sources.records import (
+    MAX_KEY_BYTES,
+    Document,
+    Fingerprints,
+    Problem,
+    Record,
+    checked_key,
+)
 from indexer.sources.walk import key_of, walk
 
 # How far reading may run ahead of a file that is still being parsed.
@@ -54,11 +61,15 @@ def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[R
     with closing(Pool(options)) as pool:
         for item in _items(path, options):
             if isinstance(item, Problem):
-                queue.append((item, 0))
+                # A path that is too long for a document's key is too long for a problem's as well.
+                short = item.key.encode()[:MAX_KEY_BYTES].decode(errors="ignore")
+                queue.append((item._replace(key=short), 0))
                 continue
             key, place, kind, data = item
             fingerprint = fingerprints.of(key.encode() + salt + data) & ~1
-            if known := _known(key, place, fingerprint, fingerprints):
+            if fingerprint in fingerprints.drafts:
+                fingerprints.drafts_met.add(fingerprint)
+            elif known := _known(key, place, fingerprint, fingerprints):
                 queue.extend((result, 0) for result in known)
             else:
                 outcome = pool.parse(kind, key, data)
@@ -69,9 +80,9 @@ def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[R
             ):
                 entry, size = queue.popleft()
                 ahead -= size
-                yield from _results(entry)
+                yield from _results(entry, fingerprints)
         for entry, _ in queue:
-            yield from _results(entry)
+            yield from _results(entry, fingerprints)
 
 
 def parse_file(path: Path) -> list[Document]:
@@ -102,7 +113,7 @@ def _is_done(entry: Record | Problem | _Parsing) -> bool:
     return not isinstance(outcome, Future) or outcome.done()
 
 
-def _results(entry: Record | Problem | _Parsing) -> Iterator[Record | Problem]:
+def _results(entry: Record | Problem | _Parsing, known: Fingerprints) -> Iterator[Record | Problem]:
     if not isinstance(entry, _Parsing):
         yield entry
         return
@@ -113,6 +124,8 @@ def _results(entry: Record | Problem | _Parsing) -> Iterator[Record | Problem]:
         yield Record(key, fingerprint, document, path)
     if problem:
         yield Problem(key, problem, fingerprint if lasting else None)
+    elif not document:
+        known.drafts_met.add(fingerprint)
 
 
 def _items(root: Path, options: Options) -> Iterator[_Item | Problem]:

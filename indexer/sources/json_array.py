@@ -9,9 +9,9 @@ from typing import Any
 
 from indexer.errors import SourceError
 from indexer.sources import streams
-from indexer.sources.fields import TOO_DEEP, names_a_document, object_parser
+from indexer.sources.fields import names_a_document, object_parser
 from indexer.sources.options import Options
-from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints, Record
+from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_DEEP, TOO_LARGE, Fingerprints, Record
 
 _CHUNK = 1 << 20  # Characters.
 _LONGEST_TOKEN = 12  # Other than a string. An error this near the buffer's end may be a cut.

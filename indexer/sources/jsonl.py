@@ -12,9 +12,9 @@ import msgspec
 
 from indexer.errors import SourceError
 from indexer.sources import json_array, streams
-from indexer.sources.fields import NOT_UNICODE, TOO_DEEP, object_parser
+from indexer.sources.fields import NOT_UNICODE, object_parser
 from indexer.sources.options import Options
-from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints, Record
+from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_DEEP, TOO_LARGE, Fingerprints, Record
 
 _PADDING = codecs.BOM_UTF8 + b" \t\r\n\0\x1a"
 

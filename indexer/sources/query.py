@@ -9,9 +9,16 @@ from typing import Any
 import psycopg
 
 from indexer.errors import SourceError
-from indexer.sources.fields import TOO_DEEP, Layout
+from indexer.sources.fields import Layout
 from indexer.sources.options import Options
-from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Document, Fingerprints, Record
+from indexer.sources.records import (
+    MAX_DOCUMENT_BYTES,
+    TOO_DEEP,
+    TOO_LARGE,
+    Document,
+    Fingerprints,
+    Record,
+)
 
 _PLACE = "the query"
 _WHOLE_ROWS, _SHORT_ROWS = 200, 10_000  # Fetched at a time.

@@ -1,17 +1,30 @@
 """What every reader yields."""
 
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Set
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import msgspec
 from xxhash import xxh3_64_intdigest
 
 MAX_DOCUMENT_BYTES = 100_000_000
 MAX_KEY_BYTES = 2_000  # A B-tree entry must fit a third of a page.
 TOO_LARGE = f"larger than the limit of {MAX_DOCUMENT_BYTES // 10**6} MB for one document"
+MAX_TITLE = 300  # Characters. What goes beyond is cut off.
+MAX_NESTING = 100
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+
+# What differs between two savings of one text. The order counts. PostgreSQL has no NUL in text.
+_RESPELLINGS = {
+    "\r\n": "\n",
+    "\r": "\n",
+    **dict.fromkeys(["\0", "\xad\n", "\xad", "\u200b", "\u2060", "\ufeff"], ""),
+    **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
+}
+_ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 class Document(NamedTuple):
@@ -58,18 +71,40 @@ class Fingerprints:
     keys: Mapping[int, str]
     problems: Mapping[int, str]  # Their messages.
     seed: int  # Stands for the options that bear on parsing.
+    drafts: Set[int] = frozenset()
+    drafts_met: set[int] = field(default_factory=set)  # The reader adds those it leaves out.
 
     def of(self, data: bytes) -> int:
         return xxh3_64_intdigest(data, self.seed) >> 1  # Fits a bigint.
 
 
 def storable(text: str) -> str:
-    """PostgreSQL has no NUL in text."""
-    return text.replace("\0", "")
+    """NFC, with LF line ends, no ligatures and nothing invisible in words."""
+    if text.isascii() and "\r" not in text and "\0" not in text:
+        return text
+    for old, new in _RESPELLINGS.items():
+        if old[0] in text:  # One character is found many times faster than a string or a pattern.
+            text = text.replace(old, new)
+    return unicodedata.normalize("NFC", text)
 
 
 def one_line(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(storable(text).split()))
+    return " ".join(storable(text).split())
+
+
+def as_json(value: Any, clean: Callable[[str], str] = storable) -> str:
+    """With every string cleaned. Raises ValueError past the limit of nesting."""
+
+    def cleaned(value: Any, levels: int) -> Any:
+        if not isinstance(value, dict | list):
+            return clean(value) if isinstance(value, str) else value
+        if not levels:
+            raise ValueError(TOO_DEEP)
+        if isinstance(value, list):
+            return [cleaned(inner, levels - 1) for inner in value]
+        return {clean(name): cleaned(inner, levels - 1) for name, inner in value.items()}
+
+    return _ENCODER.encode(cleaned(value, MAX_NESTING)).decode()
 
 
 def checked_key(key: str) -> str:

@@ -26,6 +26,7 @@ class Collection:
     main_language: str | None = None  # What detection leans on. The first run finds it.
     append: bool = False
     digest: str | None = None  # Of the sources and options as they were last synced.
+    drafts: list[int] = field(default_factory=list)  # Fingerprints of the files left out as such.
     options: Options = field(default_factory=Options)
 
 
@@ -111,6 +112,7 @@ def _for_sources(known: list[Collection], request: Request) -> list[Collection]:
         if path == STDIN:  # What is piped in today need not be what was piped in before.
             owners = [one for one in owners if one.name == name]
         if not owners and name in by_name:
+            sources.check(Path(path), replace(by_name[name].options, **request.options))
             origin = ", ".join(by_name[name].sources) or "a query"
             raise UsageError(
                 f"{path}: the collection {name!r} comes from {origin}; "

@@ -75,7 +75,8 @@ class Comparison:
             paired = self._paired(batch, ids)
             on_change()
             yield paired
-        self.collection = replace(self.collection, main_language=assigner.main)
+        drafts = sorted(fingerprints.drafts_met)
+        self.collection = replace(self.collection, main_language=assigner.main, drafts=drafts)
         if self._writer and self.collection.append:
             self._keep_problems(self._writer, seen)
         elif self._writer:
@@ -92,10 +93,11 @@ class Comparison:
             query = "SELECT fingerprint, message FROM problems WHERE collection_id = %s"
             problems = self._writer.fetch(query, self.collection.id)
         ids = {key: document_id for key, document_id, _ in documents}
+        seed = xxh3_64_intdigest(self._options)
         if self._request.rebuild:
-            documents, problems = [], []
+            return ids, Fingerprints({}, {}, seed)
         keys = {fingerprint: key for key, _, fingerprint in documents}
-        return ids, Fingerprints(keys, dict(problems), xxh3_64_intdigest(self._options))
+        return ids, Fingerprints(keys, dict(problems), seed, set(self.collection.drafts))
 
     def _records(
         self, fingerprints: Fingerprints, seen: dict[str, Record], is_guarded: bool

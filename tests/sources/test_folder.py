@@ -7,7 +7,7 @@ from benchmarks.readers import WRITERS, pdf_of
 from indexer.errors import SourceError
 from indexer.sources import folder, formats
 from indexer.sources.options import Options
-from indexer.sources.records import MAX_DOCUMENT_BYTES, Fingerprints, Problem, Record
+from indexer.sources.records import MAX_DOCUMENT_BYTES, MAX_KEY_BYTES, Fingerprints, Problem, Record
 
 
 def write(root, files):
@@ -126,3 +126,28 @@ def test_parse_file(tmp_path):
     for name, cause in {"b.txt": "no text", "c.png": "kind of file", "d.txt": "No such"}.items():
         with pytest.raises(SourceError, match=cause):
             folder.parse_file(tmp_path / name)
+
+
+def test_what_sphinx_adds_to_its_pages_is_left_out(tmp_path):
+    added = "_sources/a.rst.txt genindex.html genindex-A.html py-modindex.html search.html"
+    names = [f"doc/{name}" for name in f"a.html searchindex.js objects.inv {added}".split()]
+    write(tmp_path, dict.fromkeys([*names, "search.html", "_sources/b.txt"], "Text."))
+    assert keys(tmp_path) == ["search.html", "_sources/b.txt", "doc/a.html"]
+    assert keys(tmp_path / "doc", exclude=["!_sources/"]) == ["a.html", "_sources/a.rst.txt"]
+
+
+def test_a_known_draft_is_not_parsed(tmp_path, monkeypatch):
+    write(tmp_path, {"a.md": "---\ndraft: true\n---\nText."})
+    first = Fingerprints({}, {}, 0)
+    assert list(folder.read(tmp_path, Options(), first)) == []
+    second = Fingerprints({}, {}, 0, first.drafts_met)
+    assert len(list(folder.read(tmp_path, Options(drafts=True), second))) == 1
+    monkeypatch.delattr(formats, "parse")
+    assert list(folder.read(tmp_path, Options(), second)) == []
+    assert second.drafts_met == first.drafts_met
+
+
+def test_a_path_too_long_for_a_key_is_a_problem_that_can_be_stored(tmp_path):
+    [problem] = read(write(tmp_path, {f"{'ä' * 100}/" * 15 + "a.txt": "Text."}))
+    assert "longer than the limit" in problem.message
+    assert len(problem.key.encode()) <= MAX_KEY_BYTES

@@ -126,3 +126,20 @@ def test_sources_that_cannot_be_read(tmp_path):
     assert documents(path, input_format="jsonl") == EXPECTED
     with pytest.raises(UsageError, match="choose from jsonl"):
         records(path, input_format="yaml")
+
+
+def test_a_record_gives_one_document_however_it_was_saved(write_jsonl):
+    clean = "Größere Waben finden\nsich oben."
+    saved_otherwise = "Gro\u0308ße\xadre Wa\u200bben \ufb01nden\r\nsich oben."
+    expected, found = (
+        documents(write_jsonl([{"id": 1, "title": text, "text": text, "note": [text]}]))
+        for text in (clean, saved_otherwise)
+    )
+    assert found == expected and found[0].body == clean.encode()
+
+
+def test_an_endless_title_or_alias_is_cut(write_jsonl):
+    [found] = documents(
+        write_jsonl([{"id": 1, "text": "", "title": "a" * 9999, "alias": "b" * 9999}])
+    )
+    assert (found.title, found.aliases) == ("a" * 300, ("b" * 300,))

@@ -3,14 +3,12 @@
 from importlib import import_module
 from typing import NamedTuple
 
-import msgspec
-
 from indexer.languages import language_code
 from indexer.sources.dates import parse_date
 from indexer.sources.formats.content import Content, PassingError, UnreadableError, clean
-from indexer.sources.formats.titles import title_of
+from indexer.sources.formats.titles import plain, title_of
 from indexer.sources.options import Options
-from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Document, one_line
+from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Document, as_json, one_line
 
 MAX_FILE_BYTES = 500_000_000  # For files that hold images beside their text.
 
@@ -91,15 +89,7 @@ def _filed(key: str, content: Content, options: Options) -> Outcome:
         language,
         one_line(content.url) or None,
         published,
-        tuple(filter(None, map(one_line, content.aliases))),
-        msgspec.json.encode(_cleaned(metadata)).decode(),
+        tuple(filter(None, map(plain, content.aliases))),
+        as_json(metadata, clean),
     )
     return Outcome(document, problem if body else content.if_empty)
-
-
-def _cleaned(value: object) -> object:
-    if isinstance(value, dict):
-        return {clean(name): _cleaned(inner) for name, inner in value.items()}
-    if isinstance(value, list):
-        return [_cleaned(inner) for inner in value]
-    return clean(value) if isinstance(value, str) else value

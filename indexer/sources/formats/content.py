@@ -1,25 +1,25 @@
 """What every format's parser returns or raises, and the plain form of text."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+
+from indexer.sources.records import storable
 
 ENCRYPTED = "encrypted; save a copy without the password"
 MAX_DEPTH = 1_000
 TOO_DEEP = f"nested deeper than the limit of {MAX_DEPTH:,} levels"
 
 _REPLACEMENTS = {
-    **{chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)},
-    **dict.fromkeys(["\r\n", "\r", "\v", "\x85", "\u2028"], "\n"),
+    **dict.fromkeys("\v\x85\u2028", "\n"),
     **dict.fromkeys("\f\u2029", "\n\n"),
     **dict.fromkeys("\xa0\u202f", " "),
     "\u2011": "-",
 }
-# Whatever else matches is dropped: soft hyphens, controls, colour codes, invisible marks.
+# Whatever else matches is dropped: controls, colour codes, and what is no character.
 _UNWANTED = re.compile(
-    "[\0-\x08\v-\x1f\x7f-\xa0\xad\u200b\u2011\u2028\u2029\u202f\u2060\ud800-\udfff\ufb00-\ufb06"
-    "\ufeff\ufffe](?:(?<=\r)\n|(?<=\xad)\r?\n|(?<=\x1b)\\[[0-9;]*m)?"
+    "[\x01-\x08\v\f\x0e-\x1f\x7f-\xa0\u2011\u2028\u2029\u202f\ud800-\udfff\ufffe]"
+    "(?:(?<=\x1b)\\[[0-9;]*m)?"
 )
 _GAP = re.compile(r"\n\s*\n")
 
@@ -65,6 +65,6 @@ def decode(data: bytes) -> str:
 
 
 def clean(text: str) -> str:
-    """NFC, with LF line ends, one blank line between paragraphs and nothing invisible in words."""
+    """Storable, without control characters, and with one blank line between paragraphs."""
     text = _UNWANTED.sub(lambda match: _REPLACEMENTS.get(match[0], ""), text)
-    return unicodedata.normalize("NFC", _GAP.sub("\n\n", text).strip())
+    return _GAP.sub("\n\n", storable(text)).strip()

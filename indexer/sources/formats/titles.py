@@ -3,8 +3,7 @@
 import re
 
 from indexer.sources.formats.content import Content, clean
-
-MAX_TITLE = 300
+from indexer.sources.records import MAX_TITLE
 
 # What programs write where the author gave no title.
 _JUNK = re.compile(
