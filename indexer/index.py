@@ -1,56 +1,28 @@
 """The Python interface: one method for each command."""
 
 import os
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, Self, Unpack, overload
-
-import psycopg
+from typing import Any, Literal, Unpack, overload
 
 from indexer import arguments
 from indexer.arguments import Location, RunArguments, SourceArguments, text
-from indexer.errors import DatabaseError, UsageError
+from indexer.errors import UsageError
 from indexer.languages import LANGUAGES, why_unsupported
+from indexer.related import Related
 from indexer.request import DETECT, Progress, Removal, Request, Summary
+from indexer.session import Row
 from indexer.settings import STAGES, Settings
 from indexer.store import runs, versions
-from indexer.store.database import Connection, Database
-
-Row = dict[str, Any]
 
 
-class Index:
+class Index(Related):
     """An index in a database, given as a `postgresql://` URL or the folder of a private server.
 
     The default is `INDEXER_DB`, or else the folder `.indexer`. Failures raise `IndexerError`.
     """
-
-    def __init__(self, db: Location | None = None) -> None:
-        self._database = Database(db)
-        self._connection: Connection | None = None
-        self._is_checked = False
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self.close()
-
-    def __repr__(self) -> str:
-        return f"Index({self.name!r})"
-
-    @property
-    def name(self) -> str:
-        """The database's URL without any password, or the private server's folder."""
-        return self._database.name
-
-    def close(self) -> None:
-        """Close the connection that queries use. A private server keeps running."""
-        if self._connection:
-            self._connection.close()
 
     @overload
     def run(self, *sources: Location, dry_run: Literal[True], **options: Any) -> list[Row]: ...
@@ -131,23 +103,6 @@ class Index:
         request = Request(self._database.location, removal=removal)
         return transaction.run(self._database, request, progress)
 
-    def similar(self, key: str | int, k: int = 10, collection: str | None = None) -> list[Row]:
-        """The rows of `indexer.similar_documents`. An unknown key is an error."""
-        if k < 1:
-            raise UsageError("k must be 1 or more")
-        self._require_index()
-        query = "SELECT * FROM indexer.similar_documents(%s::text, %s::integer, %s::text)"
-        key = text(str(key))
-        try:
-            rows = self.sql(query, [key, min(k, 2**31 - 1), collection and text(collection)])
-        except DatabaseError as error:
-            if isinstance(error.__cause__, psycopg.errors.CardinalityViolation):
-                raise UsageError(str(error.__cause__.diag.message_primary)) from None
-            raise
-        if not rows:
-            self._require_document(key, collection)
-        return rows
-
     def collections(self) -> list[Row]:
         """The collections, with their sources, options and sizes."""
         self._require_index()
@@ -172,25 +127,6 @@ class Index:
                WHERE collection = coalesce(%s, collection) ORDER BY collection, key""",
             [collection],
         )
-
-    def sql(
-        self, query: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None
-    ) -> list[Row]:
-        """Run SQL and commit it. Of several statements the last one's rows are returned.
-
-        A column name that is repeated gets a number: `key`, `key_2`.
-        """
-        with self._database.reporting():
-            cursor = self._connect().execute(text(query), parameters)
-            while cursor.nextset():
-                pass
-            names: list[str] = []
-            for column in cursor.description or ():
-                name, count = column.name, 1
-                while name in names:
-                    name = f"{column.name}_{(count := count + 1)}"
-                names.append(name)
-            return [dict(zip(names, row, strict=True)) for row in cursor] if names else []
 
     def lexicon_list(self) -> list[Row]:
         """Each language with the source of its lexicon, its stemmer, and the forms loaded."""
@@ -279,47 +215,3 @@ class Index:
         except UsageError:
             return []
         return self.sql("SELECT * FROM indexer.lexicons ORDER BY language")
-
-    def _connect(self) -> Connection:
-        if self._connection is None or self._connection.closed:
-            if not self._database.exists():
-                raise self._no_index()
-            self._connection, self._is_checked = self._database.connect(), False
-        return self._connection
-
-    def _no_index(self) -> UsageError:
-        return UsageError(f"there is no index in {self.name}; make one with: indexer run SOURCE")
-
-    def _require_index(self, or_older: bool = False) -> None:
-        connection = self._connect()
-        if self._is_checked:
-            return
-        with self._database.reporting():
-            found = versions.stored_format(self._database, connection)
-        if not found:
-            raise self._no_index()
-        self._is_checked = found == versions.FORMAT
-        if not (self._is_checked or or_older):
-            raise DatabaseError(f"{self.name} has an older format; run: indexer db upgrade")
-
-    def _require_collection(self, name: str | None) -> None:
-        if name is not None:
-            names = [row["name"] for row in self.sql("SELECT name FROM indexer.collections")]
-            if name not in names:
-                raise UsageError.no_collection(name, names)
-
-    def _require_document(self, key: str, collection: str | None) -> None:
-        self._require_collection(collection)
-        where = "FROM indexer.documents WHERE collection = coalesce(%(collection)s, collection)"
-        values = {"key": key, "collection": collection}
-        if self.sql(f"SELECT key {where} AND key = %(key)s", values):
-            return
-        alike = self.sql(
-            f"""SELECT key {where}
-                AND strpos(lower(title || ' ' || key COLLATE "default"), lower(%(key)s)) > 0
-                ORDER BY length(key), key LIMIT 3""",
-            values | {"key": unicodedata.normalize("NFC", key)},
-        )
-        advice = "did you mean " + " or ".join(repr(row["key"]) for row in alike) + "?"
-        advice = advice if alike else "list the keys with: indexer documents"
-        raise UsageError(f"there is no document with the key {key!r}; {advice}")

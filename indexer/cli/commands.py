@@ -11,6 +11,8 @@ from indexer.cli.options import STYLE
 app = typer.Typer(**STYLE)
 app.command()(run.run)
 app.command()(queries.similar)
+app.command()(queries.explain)
+app.command()(queries.compare)
 app.command()(queries.sql)
 app.command()(queries.collections)
 app.command()(queries.documents)

@@ -1,36 +1,134 @@
 """The commands that read the index."""
 
+import json
 import logging
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
-from indexer.cli.options import Db, Form, InCollection, open_index
+from indexer.cli.options import Db, Form, InCollection, open_index, passed_on
 from indexer.cli.output import Format, print_rows
+from indexer.errors import UsageError
 
 log = logging.getLogger("indexer")
 
+_KEY = "A record's id, or a file's path below its source folder."
+Key = Annotated[str, Argument(help=_KEY)]
+KeyCollection = Annotated[str | None, Option(metavar="NAME", help="Where the keys are.")]
+OtherCollection = Annotated[
+    str | None, Option(metavar="NAME", help="Where the second key is, if elsewhere.")
+]
+
 
 def similar(
-    key: Annotated[str, Argument(help="A record's id, or a file's path below its source folder.")],
+    context: Context,
+    key: Annotated[list[str] | None, Argument(metavar="KEY", help=_KEY)] = None,
+    text: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A text as an example. Repeatable.")
+    ] = None,
+    file: Annotated[
+        list[str] | None, Option(metavar="PATH", help="A document file as an example. Repeatable.")
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, Option(metavar="KEY", help="A counter-example. Repeatable.")
+    ] = None,
+    unlike_text: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A text as a counter-example. Repeatable.")
+    ] = None,
+    text_language: Annotated[
+        str | None, Option(metavar="CODE", help="The language of the texts. Default: detect it.")
+    ] = None,
     k: Annotated[int, Option("-k", metavar="N", help="How many to print.")] = 10,
-    collection: InCollection = None,
+    collection: KeyCollection = None,
+    within_collection: Annotated[
+        str | None, Option(metavar="NAME", help="Only results from this collection.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(metavar="CODE", help="Only results in this language.")
+    ] = None,
+    published_from: Annotated[
+        str | None, Option(metavar="YYYY-MM-DD", help="Only results of this day or later.")
+    ] = None,
+    published_to: Annotated[
+        str | None, Option(metavar="YYYY-MM-DD", help="Only results of this day or earlier.")
+    ] = None,
+    metadata: Annotated[
+        str | None, Option(metavar="JSON", help="Only results whose metadata contain this object.")
+    ] = None,
+    ids: Annotated[
+        list[int] | None,
+        Option("--id", metavar="N", help="Only results with these ids. Repeatable."),
+    ] = None,
+    min_score: Annotated[float | None, Option(metavar="N", help="The lowest score.")] = None,
+    half_life: Annotated[
+        float | None, Option(metavar="DAYS", help="Prefer recent documents.")
+    ] = None,
+    near_duplicates: Annotated[
+        int | None, Option(metavar="N", help="The most near-duplicates. Default: a quarter of k.")
+    ] = None,
+    measure: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="score (the default), sim1, sim2, jaccard, dice, overlap, tfidf or tfidf_lexicon.",
+        ),
+    ] = None,
     form: Form = Format.TABLE,
     db: Db = None,
 ) -> None:
-    """Print the documents most related to one document."""
+    """Print the documents most related to one or several documents, texts or files."""
+    given = passed_on(context, {"metadata", "form", "db"})
+    try:
+        given["metadata"] = None if metadata is None else json.loads(metadata)
+    except ValueError:
+        raise UsageError("""--metadata takes JSON, as in '{"desk": "science"}'""") from None
     with open_index(db) as index:
-        rows = index.similar(key, k, collection)
+        rows = index.similar(**given)
     if not rows:
-        log.info("%r has no neighbours", key)
+        log.info("no related document found")
     if form is Format.TABLE:
-        shown = ["key", "title", "score", "sim2", "shared_terms"]
-        if not any(row["title"] for row in rows):
-            shown.remove("title")
+        shown = ["key", "title", "score", "sim2", "near_duplicate", "shared_terms"]
+        for name in "title", "near_duplicate":
+            if not any(row[name] for row in rows):
+                shown.remove(name)
+        if published_from or published_to or half_life:
+            shown.insert(-1, "published")
         if len({row["collection"] for row in rows}) > 1:
             shown.insert(0, "collection")
+        rows = [row | {"near_duplicate": "yes" * row["near_duplicate"]} for row in rows]
         rows = [{name: row[name] for name in shown} for row in rows]
     print_rows(rows, form)
+
+
+def explain(
+    key: Key,
+    other_key: Key,
+    collection: KeyCollection = None,
+    other_collection: OtherCollection = None,
+    form: Form = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """Print what two documents share, and what each part adds to their score."""
+    with open_index(db) as index:
+        rows = index.explain(key, other_key, collection, other_collection)
+    print_rows(rows, form)
+    if not rows:
+        log.info("the two have nothing in common")
+    elif form is Format.TABLE:
+        print(f"\nscore: {sum(row['share'] for row in rows):.3f}")
+
+
+def compare(
+    key: Key,
+    other_key: Key,
+    collection: KeyCollection = None,
+    other_collection: OtherCollection = None,
+    form: Form = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """Print every measure of similarity for two documents."""
+    with open_index(db) as index:
+        print_rows(index.compare(key, other_key, collection, other_collection), form)
 
 
 def sql(

@@ -1,0 +1,271 @@
+-- From a query's examples to its rows: one vector, a pool of candidates, the choice among them,
+-- and what each has in common with the query.
+
+-- The mean of the examples less half the mean of the counter-examples (Rocchio), at unit length.
+-- A single example keeps its weights. Counts and marks are the examples' greatest.
+CREATE FUNCTION indexer_private.query_vector(
+    liked integer[], liked_texts text[], unliked integer[], unliked_texts text[], language text,
+    OUT term_ids bigint[], OUT weights float8[], OUT counts integer[], OUT marks integer[])
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    examples CONSTANT integer := cardinality(liked) + cardinality(liked_texts);
+    counter_examples CONSTANT integer := cardinality(unliked) + cardinality(unliked_texts);
+BEGIN
+    WITH parts AS (
+        SELECT v.*, place <= cardinality(liked) AS is_liked
+        FROM unnest(liked || unliked) WITH ORDINALITY d (id, place), indexer_private.document_vector(d.id) v
+        UNION ALL
+        SELECT v.*, place <= cardinality(liked_texts)
+        FROM unnest(liked_texts || unliked_texts) WITH ORDINALITY t (content, place),
+             indexer_private.text_vector(content, language) v
+    ), sums AS (
+        SELECT term_id,
+               sum(CASE WHEN is_liked THEN weight / examples ELSE -weight / 2 / counter_examples END) AS weight,
+               max(count * is_liked::integer) AS count, max(mark * is_liked::integer) AS mark
+        FROM parts GROUP BY term_id
+    )
+    SELECT array_agg(term_id), array_agg(weight / length), array_agg(count), array_agg(mark)
+    INTO term_ids, weights, counts, marks
+    FROM (SELECT *, CASE WHEN examples + counter_examples = 1 THEN 1
+                         ELSE nullif(sqrt(sum(weight * weight) OVER ()), 0) END AS length FROM sums) s
+    WHERE length IS NOT NULL;
+END
+$$;
+
+-- Whether a score stands for a cosine of 0.9 or more. `one` is null for a text.
+CREATE FUNCTION indexer_private.is_near_duplicate(score real, one integer, other integer)
+RETURNS boolean LANGUAGE sql STABLE AS $$
+    SELECT score >= indexer_private.score(0.9, 0) AND score >= indexer_private.score(
+        0.9, greatest(indexer_private.mention(one, other), indexer_private.mention(other, one)))
+$$;
+
+-- Half of a document's score halves every `half_life` days before the archive's newest date.
+CREATE FUNCTION indexer_private.freshness(document integer, half_life float8)
+RETURNS float8 LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (1 + coalesce(
+        (SELECT 0.5::float8 ^ least(greatest(newest - published, 0) / half_life, 60)
+         FROM indexer_private.documents,
+              (SELECT max(published) AS newest FROM indexer_private.documents
+               WHERE published <= current_date) archive
+         WHERE id = document AND published IS NOT NULL), 0)) / 2;
+END
+$$;
+
+-- Chooses k places from a pool, in the order to show them. `results` are the measure's values.
+-- Near-duplicates beyond their allowance come in only where that was left to us and nothing else
+-- fills the places; `is_full` says that there was no such need.
+CREATE FUNCTION indexer_private.choose(
+    origin integer, examples integer[], leaders integer[], members integer[], scores real[],
+    results real[], k integer, min_score real, half_life float8, near_duplicates integer,
+    OUT places integer[], OUT are_near boolean[], OUT is_full boolean)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    allowed CONSTANT integer := coalesce(near_duplicates, greatest(k / 4, 1));
+    ordered integer[];
+    ordered_leaders integer[];
+BEGIN
+    SELECT array_agg(place), array_agg(leader) INTO ordered, ordered_leaders
+    FROM (SELECT place, leader FROM unnest(leaders, members, results) WITH ORDINALITY p (leader, member, result, place)
+          WHERE result >= min_score
+          ORDER BY CASE WHEN half_life IS NULL THEN result
+                        ELSE result * indexer_private.freshness(member, half_life) END DESC, place) p;
+    WITH marked AS MATERIALIZED (
+        SELECT place, turn,
+               indexer_private.is_near_duplicate(scores[place], origin, leader) OR EXISTS (
+                   SELECT FROM indexer_private.neighbours l, unnest(l.neighbour_ids, l.scores) n (id, score)
+                   WHERE l.document_id = leader AND l.scores[1] >= indexer_private.score(0.9, 0)
+                     AND indexer_private.is_near_duplicate(n.score, leader, n.id)
+                     AND n.id = ANY(examples || ordered_leaders[:turn - 1])
+                   OFFSET 0) AS is_near
+        FROM unnest(ordered, ordered_leaders) WITH ORDINALITY p (place, leader, turn)
+    ), chosen AS (
+        SELECT * FROM (SELECT *, is_near AND count(*) FILTER (WHERE is_near) OVER (ORDER BY turn) > allowed AS is_spare
+                       FROM marked) m
+        WHERE NOT is_spare OR near_duplicates IS NULL ORDER BY is_spare, turn LIMIT k
+    )
+    SELECT array_agg(place ORDER BY turn), array_agg(is_near ORDER BY turn),
+           count(*) FILTER (WHERE NOT is_spare) = k
+    INTO places, are_near, is_full FROM chosen;
+END
+$$;
+
+CREATE FUNCTION indexer_private.spelling(term bigint)
+RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT spelling FROM indexer_private.commonest_spellings WHERE term_id = term);
+END
+$$;
+
+-- What some leaders have in common with a query: sim2, and the terms that add most to the score.
+CREATE FUNCTION indexer_private.in_common(
+    term_ids bigint[], weights float8[], marks integer[], leaders integer[])
+RETURNS TABLE (leader integer, sim2 bigint, shared_terms text[]) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    shown CONSTANT integer := 8;
+    size CONSTANT integer := indexer_private.archive_size();
+BEGIN
+    RETURN QUERY
+    WITH asked AS MATERIALIZED (
+        SELECT int8send(q.term_id) AS term, q.term_id, q.mark,
+               q.weight * indexer_private.rarity(
+                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = q.term_id),
+                   size) AS factor
+        FROM unnest(term_ids, weights, marks) q (term_id, weight, mark)
+    ), shared AS (
+        SELECT e.id, term_id, indexer_private.is_descriptor(e.mark) AND indexer_private.is_descriptor(asked.mark) AS describes,
+               factor * indexer_private.strength(e.count, e.mark) AS part
+        FROM indexer_private.entries(leaders) e JOIN asked USING (term)
+    )
+    SELECT id, described, ARRAY(SELECT indexer_private.spelling(term) FROM unnest(best) term)
+    FROM (SELECT id, count(*) FILTER (WHERE describes) AS described,
+                 (array_agg(term_id ORDER BY part DESC, term_id) FILTER (WHERE part > 0))[:shown] AS best
+          FROM shared GROUP BY id) s;
+END
+$$;
+
+CREATE FUNCTION indexer_private.answer(
+    liked integer[], liked_texts text[], unliked integer[], unliked_texts text[], text_language text,
+    k integer, within_collection text, language text, published_from date, published_to date,
+    metadata jsonb, ids integer[], lowest float8, half_life float8, near_duplicates integer, measure text)
+RETURNS TABLE (key text, title text, score real, sim2 integer, shared_terms text[], collection text,
+               id integer, url text, published date, near_duplicate boolean, rank integer)
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    most_examples CONSTANT integer := 1000;
+    given CONSTANT integer := cardinality(liked || unliked) + cardinality(liked_texts || unliked_texts);
+    min_score CONSTANT real := greatest(least(coalesce(lowest, 0), 1e30), 0)::numeric(40, 9);
+    is_filtered CONSTANT boolean :=
+        num_nonnulls(within_collection, language, published_from, published_to, metadata, ids) > 0;
+    is_reranked CONSTANT boolean := half_life IS NOT NULL OR measure LIKE 'tfidf%';
+    wanted bigint := CASE WHEN is_reranked THEN greatest(5 * k::bigint, 50) ELSE k END;
+    examples integer[];
+    origin integer;  -- The leader of the one document that is asked about.
+    excluded integer[];
+    own_copies integer[] := '{}';
+    query record;
+    takes_stored boolean;
+    -- The pool: each candidate's leader, the member that shows, its score and the measure's value.
+    leaders integer[];
+    members integer[];
+    scores real[];
+    results real[];
+    is_all boolean;
+    choice record;
+BEGIN
+    PERFORM indexer_private.require(k >= 0, 'k must not be negative'),
+            indexer_private.require(near_duplicates >= 0, 'near_duplicates must not be negative'),
+            indexer_private.require(half_life >= 0.001, 'half_life must be a positive number of days'),
+            indexer_private.require(given <= most_examples, 'a query takes at most 1,000 examples'),
+            indexer_private.require(given <= 1 OR measure = 'score', 'only the measure score takes several examples');
+    measure := coalesce(measure, 'score');
+    IF measure <> ALL(indexer_private.measures()) THEN
+        PERFORM indexer_private.require(false, format(
+            'unknown measure %L; choose from %s', measure, array_to_string(indexer_private.measures(), ', ')));
+    END IF;
+    IF k IS NULL OR k = 0 OR cardinality(liked) + cardinality(liked_texts) = 0 THEN
+        RETURN;
+    END IF;
+
+    SELECT coalesce(array_agg(d.leader), '{}') INTO examples FROM indexer_private.with_leaders(liked) d;
+    excluded := examples || unliked;
+    FOR place IN 1..cardinality(liked) LOOP
+        excluded := excluded || indexer_private.rejected(liked[place]);
+    END LOOP;
+    IF given = 1 AND liked <> '{}' THEN
+        origin := examples[1];
+        IF EXISTS (SELECT FROM indexer_private.copies WHERE leader_id = origin) THEN
+            own_copies := ARRAY(
+                SELECT d.id FROM indexer_private.passing(within_collection, language, published_from, published_to, metadata) d
+                WHERE d.id = ANY(origin || ARRAY(SELECT document_id FROM indexer_private.copies WHERE leader_id = origin))
+                  AND d.id <> liked[1] AND (ids IS NULL OR d.id IN (SELECT unnest(ids)))
+                ORDER BY d.key COLLATE "C", d.id LIMIT wanted);
+        END IF;
+    END IF;
+    query := indexer_private.query_vector(liked, liked_texts, unliked, unliked_texts, text_language);
+
+    takes_stored := origin IS NOT NULL AND measure = 'score' AND NOT is_reranked;
+    LOOP
+        IF takes_stored THEN
+            SELECT array_agg(n.id), array_agg(n.score) INTO leaders, scores
+            FROM indexer_private.neighbours l, unnest(l.neighbour_ids, l.scores) n (id, score)
+            WHERE l.document_id = origin AND n.id <> ALL(excluded);
+            members := leaders;
+            is_all := scores[cardinality(scores)] < min_score;
+            IF is_filtered THEN
+                SELECT array_agg(s.leader), array_agg(s.id), array_agg(scores[s.place])
+                INTO leaders, members, scores
+                FROM indexer_private.stand_ins(
+                    leaders, NULL, within_collection, language, published_from, published_to, metadata, ids) s;
+            END IF;
+        ELSIF measure = 'score' OR measure LIKE 'tfidf%' THEN
+            SELECT array_agg(s.id), array_agg(s.score) INTO members, scores
+            FROM indexer_private.search(
+                query.term_ids, query.weights, least(wanted, 2147483647)::integer, excluded, origin,
+                within_collection, language, published_from, published_to, metadata, ids) s;
+            leaders := ARRAY(SELECT d.leader FROM indexer_private.with_leaders(members) d);
+            is_all := cardinality(leaders) < wanted;
+        ELSE
+            SELECT coalesce(array_agg(s.leader), '{}'), array_agg(s.id) INTO leaders, members
+            FROM indexer_private.stand_ins(
+                ARRAY(SELECT m.id FROM indexer_private.by_descriptors(measure, query.term_ids, query.marks, NULL) m
+                      WHERE m.id <> ALL(excluded)
+                      ORDER BY m.value DESC, (SELECT d.key FROM indexer_private.documents d WHERE d.id = m.id), m.id),
+                wanted, within_collection, language, published_from, published_to, metadata, ids) s;
+            scores := ARRAY(
+                SELECT coalesce(s.score, 0) FROM unnest(leaders) WITH ORDINALITY l (id, place)
+                LEFT JOIN indexer_private.scored(query.term_ids, query.weights, leaders, origin) s USING (id)
+                ORDER BY l.place);
+            is_all := cardinality(leaders) < wanted;
+        END IF;
+        leaders := array_fill(origin, ARRAY[cardinality(own_copies)]) || leaders;
+        members := own_copies || members;
+        scores := array_fill(indexer_private.score(1, 0), ARRAY[cardinality(own_copies)]) || scores;
+        results := scores;
+        IF measure <> 'score' THEN
+            results := ARRAY(
+                SELECT coalesce(m.value, 0) FROM unnest(leaders) WITH ORDINALITY l (id, place)
+                LEFT JOIN indexer_private.measured(measure, query.term_ids, query.counts, query.marks, leaders) m USING (id)
+                ORDER BY l.place);
+        END IF;
+        choice := indexer_private.choose(
+            origin, examples, leaders, members, scores, results, k, min_score, half_life, near_duplicates);
+        EXIT WHEN choice.is_full OR is_all OR min_score > ANY(results[cardinality(own_copies) + 1:]);
+        IF NOT takes_stored THEN
+            wanted := 4 * wanted;
+        END IF;
+        takes_stored := false;
+    END LOOP;
+
+    RETURN QUERY
+    WITH common AS MATERIALIZED (
+        SELECT * FROM indexer_private.in_common(
+            query.term_ids, query.weights, query.marks, ARRAY(SELECT leaders[place] FROM unnest(choice.places) place))
+    )
+    SELECT d.key COLLATE "default", d.title, results[p.place], coalesce(common.sim2, 0)::integer,
+           coalesce(common.shared_terms, '{}'),
+           (SELECT c.name COLLATE "default" FROM indexer_private.collections c WHERE c.id = d.collection_id),
+           d.id, d.url, d.published, p.is_near, p.turn::integer
+    FROM unnest(choice.places, choice.are_near) WITH ORDINALITY p (place, is_near, turn)
+    CROSS JOIN LATERAL (SELECT d.id, d.key, d.title, d.collection_id, d.url, d.published
+                        FROM indexer_private.documents d WHERE d.id = members[p.place] OFFSET 0) d
+    LEFT JOIN common ON common.leader = leaders[p.place]
+    ORDER BY p.turn;
+END
+$$;
+
+-- Refuses an argument. A null condition passes.
+CREATE FUNCTION indexer_private.require(condition boolean, complaint text)
+RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF NOT condition THEN
+        RAISE EXCEPTION '%', complaint USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+END
+$$;
+
+REVOKE ALL ON FUNCTION
+    indexer_private.query_vector, indexer_private.is_near_duplicate, indexer_private.freshness,
+    indexer_private.choose, indexer_private.spelling, indexer_private.in_common,
+    indexer_private.answer, indexer_private.require
+FROM PUBLIC;
