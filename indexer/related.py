@@ -91,9 +91,7 @@ class Related(Session):
             "text_language": text_language and arguments.language(text_language),
         }
         if collection and not keys and not unliked:
-            raise UsageError(
-                "--collection is where a KEY is; did you mean --within-collection?"
-            )
+            raise UsageError("--collection is where a KEY is; did you mean --within-collection?")
         rows = self._call(_SIMILAR, values)
         if not rows or texts or len(keys + unliked) > 1:
             self._require_collection(values["within_collection"])

@@ -78,9 +78,9 @@ def test_copies_follow_the_smallest_key_and_answer_for_their_group(index, write_
     copies = [records[3] | {"id": key} for key in ("z", "a", "m")]
     index.run(write_jsonl(records + copies), language="en")
     assert leaders() == {"d00003": "a", "m": "a", "z": "a"}
-    answer = index.similar("a")
+    answer = index.similar("a", near_duplicates=0)
     assert len(answer) == 10
-    assert index.similar("z") == answer
+    assert index.similar("z", near_duplicates=0) == answer
     stored = snapshot(index, "neighbours", "clusters", "links")
     for rows in stored.values():
         by_key = [[row[1:] for row in rows if row[0] == f"archive:{key}"] for key in "az"]
@@ -89,7 +89,7 @@ def test_copies_follow_the_smallest_key_and_answer_for_their_group(index, write_
 
     index.run(write_jsonl(records + copies[:1]))
     assert leaders() == {"z": "d00003"}
-    assert index.similar("z") == answer
+    assert index.similar("z", near_duplicates=0) == answer
 
 
 def test_a_short_body_under_another_title_is_no_copy_nor_is_an_empty_one(index, write_jsonl):

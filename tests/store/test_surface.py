@@ -19,6 +19,7 @@ PROMISED = {
     "runs": "id started finished status settings seconds",
 }
 MANUAL = (ROOT / "docs/sql.md").read_text("utf-8")
+SIMILAR = (ROOT / "docs/similar.md").read_text("utf-8")
 
 
 def test_every_view_is_commented_and_in_the_manual_with_its_columns(index):
@@ -37,7 +38,7 @@ def test_every_view_is_commented_and_in_the_manual_with_its_columns(index):
 
 def test_the_manuals_queries_answer(index):
     index.run(EXAMPLES)
-    queries = re.findall(r"```sql\n(.*?)```", MANUAL, re.DOTALL)
+    queries = re.findall(r"```sql\n(.*?)```", MANUAL + SIMILAR, re.DOTALL)
     assert len(queries) > 3
     for query in queries:
         assert index.sql(query), query
@@ -46,12 +47,11 @@ def test_the_manuals_queries_answer(index):
 def test_similar_documents_agrees_with_the_views(index):
     index.run(EXAMPLES, min_sim2=1)
     rows = index.sql(
-        """SELECT s.*, s.place = n.rank AND s.score = n.score AS is_ranked,
+        """SELECT s.*, s.rank = n.rank AND s.score = n.score AS is_ranked,
                   coalesce(e.sim2, 0) AS edge,
                   (SELECT string_agg(title || ' ' || body, ' ') FROM indexer.documents) AS archive
            FROM indexer.documents d
-           CROSS JOIN indexer.similar_documents(d.key, 12) WITH ORDINALITY
-               AS s (key, title, score, sim2, shared_terms, collection, id, url, place)
+           CROSS JOIN indexer.similar_documents(d.key, 12) s
            LEFT JOIN indexer.neighbours n ON (n.document_id, n.neighbour_id) = (d.id, s.id)
            LEFT JOIN indexer.edges e
                ON (e.source_id, e.target_id) = (least(d.id, s.id), greatest(d.id, s.id))"""
@@ -80,7 +80,7 @@ def test_odd_arguments(index, write_jsonl):
         return len(index.sql(f"SELECT * FROM indexer.similar_documents({arguments})"))
 
     assert rows("'d00001'") == rows("key => 'd00001', collection => 'archive'") == 10
-    assert rows("'d00001', 2147483647") == 20
+    assert rows("'d00001', 2147483647") > 20
     assert rows("'no such key'") == rows("NULL") == rows("'d00001', 0") == 0
     assert rows("'d00001', 5, 'elsewhere'") == 0
     with pytest.raises(DatabaseError, match="k must not be negative"):
