@@ -87,7 +87,7 @@ def _filed(key: str, content: Content, options: Options) -> Outcome:
         title_of(key, content),
         body,
         language,
-        one_line(content.url) or None,
+        one_line(clean(content.url)) or None,
         published,
         tuple(filter(None, map(plain, content.aliases))),
         as_json(metadata, clean),

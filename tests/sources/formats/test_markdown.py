@@ -69,3 +69,8 @@ def test_broken_front_matter_names_its_line():
 def test_front_matter_cannot_explode():
     levels = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 9}]\n" for n in range(12))
     assert "limit" in refusal("a.md", f"---\nk0: &k0 x\n{levels}---\nText.")
+
+
+def test_half_a_character_in_front_matter_is_dropped():
+    found = document("a.md", '---\nurl: "a\\ud800"\naliases: "b\\ud800"\n---\nText.')
+    assert (found.url, found.aliases) == ("a", ("b",))
