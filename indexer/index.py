@@ -10,6 +10,7 @@ from typing import Any, Literal, Unpack, overload
 from indexer import arguments
 from indexer.arguments import Location, RunArguments, SourceArguments, text
 from indexer.errors import UsageError
+from indexer.filters import Filters
 from indexer.languages import LANGUAGES, why_unsupported
 from indexer.related import Related
 from indexer.request import DETECT, Progress, Removal, Request, Summary
@@ -18,7 +19,7 @@ from indexer.settings import STAGES, Settings
 from indexer.store import runs, versions
 
 
-class Index(Related):
+class Index(Related, Filters):
     """An index in a database, given as a `postgresql://` URL or the folder of a private server.
 
     The default is `INDEXER_DB`, or else the folder `.indexer`. Failures raise `IndexerError`.

@@ -12,7 +12,7 @@ from psycopg.types.json import Jsonb
 
 from indexer.pipeline import run_stages
 from indexer.request import Progress, Request, Summary
-from indexer.stages import alphabets, collections
+from indexer.stages import alphabets, collections, filters
 from indexer.stages.clock import Clock
 from indexer.stages.differences import Comparison
 from indexer.store import lexicons, runs, state, versions
@@ -21,8 +21,13 @@ from indexer.store.writer import Writer
 from indexer.workers import Workers
 
 _COUNTED = ("documents", "postings", "edges", "clusters", "links")
-_COUNTS = """SELECT (SELECT count(*) FROM problems),
-                    (SELECT count(*) FROM copies JOIN links ON source_id = leader_id)"""
+# The public view has links that the table lacks, those of copies, and lacks the rejected ones.
+_COUNTS = """
+    SELECT (SELECT count(*) FROM problems),
+           (SELECT count(*) FROM copies JOIN links ON source_id = leader_id)
+           - (SELECT coalesce(sum(1 + (SELECT count(*) FROM copies WHERE leader_id = source_id)), 0)
+              FROM links WHERE (source_id, target_id) IN (TABLE rejected_pairs))::bigint
+"""
 
 # The writer's thread needs the interpreter briefly for every buffer it sends. At Python's default
 # of 5 ms it would mostly wait for the thread that parses.
@@ -44,11 +49,14 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
             with clock.stage("storing"):
                 writer.index("documents", "fingerprints", "forms", "terms")
                 alphabets.update(writer, after.settings)
-                [(problems, copied_links)] = writer.fetch(_COUNTS)
-            totals = {name: after.totals.get(name, 0) + writer.growth[name] for name in _COUNTED}
-            state.save(writer, replace(after, totals=totals))
+                writer.wait()
+                totals = {n: after.totals.get(n, 0) + writer.growth[n] for n in _COUNTED}
+                state.save(writer, replace(after, totals=totals))
+                # Filters are scored in SQL, which reads the state that has just been saved.
+                filters.update(writer, change, run_id, is_ranked="neighbours" in after.bases)
+                [(problems, more_links)] = writer.fetch(_COUNTS)
             counts = {action: change.actions[action] for action in ("added", "changed", "removed")}
-            counts |= totals | {"problems": problems, "links": totals["links"] + copied_links}
+            counts |= totals | {"problems": problems, "links": totals["links"] + more_links}
             writer.execute(
                 """UPDATE runs SET status = 'finished', finished = clock_timestamp(),
                    counts = %s, settings = %s, seconds = %s WHERE id = %s""",

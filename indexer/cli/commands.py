@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from indexer.cli import db, lexicon, queries, run
+from indexer.cli import db, filters, lexicon, queries, run
 from indexer.cli.options import STYLE
 
 app = typer.Typer(**STYLE)
@@ -18,6 +18,8 @@ app.command()(queries.collections)
 app.command()(queries.documents)
 app.command()(queries.problems)
 app.command()(run.remove)
+app.add_typer(filters.app, name="filter")
+app.add_typer(filters.pair_app, name="pair")
 app.add_typer(lexicon.app, name="lexicon")
 app.add_typer(db.app, name="db")
 

@@ -213,6 +213,39 @@ pair_feedback = _table(
     accepted=Boolean,
     given=Time,
 )
+filters = Table(
+    "filters",
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("name", Name, nullable=False, unique=True),
+    Column("min_score", REAL, nullable=False),
+    Column("language", Text),
+    Column("created", Time, nullable=False),
+)
+# Texts and not their vectors, which a new lexicon would outdate.
+filter_texts = _table(
+    "filter_texts", primary="filter_id digest", filter_id=Integer, digest=LargeBinary, text=Text
+)
+# `role` is example, accepted or rejected.
+filter_documents = _table(
+    "filter_documents",
+    primary="filter_id document_id",
+    filter_id=Integer,
+    document_id=Integer,
+    role=Text,
+)
+
+# Only runs write these two. With no foreign keys, a user who edits a filter waits for no run.
+filter_matches = _table(
+    "filter_matches",
+    primary="run_id filter_id document_id",
+    run_id=Integer,
+    filter_id=Integer,
+    document_id=Integer,
+    score=REAL,
+)
+# New or changed documents that the filters have yet to see, because a run stopped early.
+unfiltered = _table("unfiltered", primary="document_id", document_id=Integer)
 
 
 def _index(table: Table, *columns: str, **options: Any) -> Index:

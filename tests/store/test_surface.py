@@ -98,8 +98,9 @@ def test_look_ups_by_document_or_term_scan_no_large_table(index, write_jsonl):
         "cluster_members": ["document_id = 7"],
         "links": ["source_id = 7", "target_id = 7"],
     }
+    small = {"collections", "copies", "unproductive_terms", "pair_feedback", "mentions"}
     for view, wheres in conditions.items():
         for where in wheres:
             plan = str(index.sql(f"EXPLAIN SELECT * FROM indexer.{view} WHERE {where}"))
             scanned = set(re.findall(r"Seq Scan on (\w+)", plan))
-            assert scanned <= {"collections", "copies", "unproductive_terms"}, (view, where)
+            assert scanned <= small, (view, where)

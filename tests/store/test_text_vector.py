@@ -1,6 +1,7 @@
 """The analysis of a text in SQL, against the run's. The test server has locale C."""
 
 import unicodedata
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -13,10 +14,12 @@ from indexer.text.words import fold, split, tidy
 from tests.samples import EXAMPLES, generated
 
 FOOTER = "Subscribe to our splendid newsletter before 31 May. All rights reserved.\nImprint"
+WORDS = """Größe GRÖSSE doesn't doesn’t l'eau d'o'er qu’il z.B. 3,5 1.000 1990's a_b x:y col·la
+           Οδυσσεύς ΟΔΟΣ Москва ЁЖ İstanbul ISPARTA ﬁn ǅ ٣٤ हिन्दी 한국어 漢字 Ⅷ צה"ל ג׳ל"""
 PIECES = [
-    *"Größe GRÖSSE doesn't doesn’t l'eau d'o'er qu’il z.B. 3,5 1.000 1990's a_b x:y col·la".split(),
-    *"Οδυσσεύς ΟΔΟΣ Москва ЁЖ İstanbul ISPARTA ﬁn ǅ ٣٤ हिन्दी 한국어 漢字 Ⅷ".split(),
+    *WORDS.split(),
     *" \n\t.,:;!?'’_-·„“…。।\\[]^%#aeZ19é\u0301\u00ad\u2060\u200d\u00a0😀",
+    *'"א\u05f4',
     "Gro\u0308ße",
     "x" * 119,
 ]
@@ -48,8 +51,7 @@ def test_passages_and_words_are_those_of_the_run(index):
     def check(text):
         words = split([text.encode()])
         running = words.spellings.take(words.numbers).tolist()
-        borders = words.passage_offsets
-        passages = [" ".join(running[a:b]) for a, b in zip(borders, borders[1:], strict=False)]
+        passages = [" ".join(running[a:b]) for a, b in pairwise(words.passage_offsets)]
         assert index.sql("SELECT indexer_private.passages(%s)", [text]) == [{"passages": passages}]
 
     check()

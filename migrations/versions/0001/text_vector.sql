@@ -8,7 +8,10 @@ RETURNS text[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     max_word_bytes CONSTANT integer := 120;
     vowel CONSTANT text := '[AEHIOUYÁÉÍÓÚÀÈÌÒÙÂÊÎÔÛÅÏÖŒaehiouyáéíóúàèìòùâêîôûåïöœ]';
+    joiners CONSTANT text := '’·\u05f3\u05f4';  -- Those beyond ASCII.
+    hebrew CONSTANT text := '[\u05d0-\u05f2]';
     seen record;
+    accents text;
     letter text;
     digit text;
     elided text;
@@ -25,7 +28,8 @@ BEGIN
                WHERE NOT (a.letters @> ascii(c) OR a.digits @> ascii(c) OR a.marks @> ascii(c))) AS others
     INTO seen
     FROM a, (SELECT DISTINCT c COLLATE "C"
-             FROM string_to_table(regexp_replace(content COLLATE "C", '[\x01-\x7f’·]+', '', 'g'), NULL) c) _;
+             FROM string_to_table(
+                 regexp_replace(content COLLATE "C", '[\x01-\x7f' || joiners || ']+', '', 'g'), NULL) c) _;
     IF seen.stops IS NOT NULL THEN
         content := regexp_replace(content COLLATE "C", '[' || seen.stops || ']', '!', 'g');
     END IF;
@@ -33,11 +37,14 @@ BEGIN
         content := regexp_replace(content COLLATE "C", '[' || seen.others || ']', ' ', 'g');
     END IF;
 
-    letter := format('[^\x01-@[-`{-\x7f’·%s%s]', seen.digits, seen.marks)
-              || coalesce('[' || seen.marks || ']*', '');
-    digit := format('[0-9%s]', seen.digits) || coalesce('[' || seen.marks || ']*', '');
+    accents := coalesce('[' || seen.marks || ']*', '');
+    letter := format('[^\x01-@[-`{-\x7f%s%s%s]%s', joiners, seen.digits, seen.marks, accents);
+    digit := format('[0-9%s]%s', seen.digits, accents);
     elided := format('(?:%s|%s){1,2}', letter, digit);
-    part := format('(?:%1$s(?:[''’.:·]%1$s)*|%2$s(?:[''’.,]%2$s)*)', letter, digit);
+    IF content COLLATE "C" ~ hebrew THEN
+        letter := format('(?:(?:%1$s%2$s")+%1$s%2$s|%3$s)', hebrew, accents, letter);
+    END IF;
+    part := format('(?:%1$s(?:[''.:%3$s]%1$s)*|%2$s(?:[''’.,]%2$s)*)', letter, digit, joiners);
     RETURN ARRAY(
         SELECT btrim(passage)
         FROM string_to_table((

@@ -94,14 +94,17 @@ LEFT JOIN indexer_private.copies other ON other.document_id = f.other_id;
 
 CREATE VIEW indexer.neighbours AS
 SELECT l.document_id, n.id AS neighbour_id, n.rank::integer, n.score
-FROM (SELECT document_id, neighbour_ids, scores FROM indexer_private.neighbours
+FROM (SELECT document_id, document_id AS leader_id, neighbour_ids, scores FROM indexer_private.neighbours
       UNION ALL
-      SELECT copy.document_id, neighbour_ids, scores
+      SELECT copy.document_id, copy.leader_id, neighbour_ids, scores
       FROM indexer_private.copies copy
       JOIN indexer_private.neighbours l ON l.document_id = copy.leader_id) l,
-     unnest(l.neighbour_ids, l.scores) WITH ORDINALITY n (id, score, rank);
+     LATERAL (SELECT id, score, row_number() OVER (ORDER BY place) AS rank
+              FROM unnest(l.neighbour_ids, l.scores) WITH ORDINALITY n (id, score, place)
+              WHERE id <> ALL (ARRAY(SELECT r.other_id FROM indexer_private.rejected_pairs r
+                                     WHERE r.document_id = l.leader_id))) n;
 COMMENT ON VIEW indexer.neighbours IS
-    'The best matches of each document, however weak. A copy has those of its group.';
+    'The best matches of each document, however weak, less rejected pairs. A copy has those of its group.';
 COMMENT ON COLUMN indexer.neighbours.rank IS 'From 1, best first; ties go by key.';
 COMMENT ON COLUMN indexer.neighbours.score IS 'The cosine of the two term vectors, from 0 to 1.';
 
@@ -121,15 +124,68 @@ COMMENT ON VIEW indexer.clusters IS 'Labelled groups of documents. The nightly m
 COMMENT ON COLUMN indexer.clusters.parent_id IS 'Null for a cluster at the top level.';
 
 CREATE VIEW indexer.links AS
-SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score
-FROM indexer_private.links
-UNION ALL
-SELECT copy.document_id, target_id, kind, anchor, start_offset, end_offset, score
-FROM indexer_private.copies copy
-JOIN indexer_private.links l ON l.source_id = copy.leader_id;
-COMMENT ON VIEW indexer.links IS 'Hypertext links from one document to another.';
+SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score,
+       CASE WHEN kind <> 'related' THEN NULL
+            WHEN score >= 0.9::real THEN 'near-duplicate'
+            WHEN (SELECT l.target_id = ANY (m.target_ids) FROM indexer_private.mentions m
+                  WHERE m.document_id = l.leader_id) THEN 'mentioned'
+            WHEN (SELECT l.leader_id = ANY (m.target_ids) FROM indexer_private.mentions m
+                  WHERE m.document_id = l.target_id) THEN 'mentions source'
+            ELSE 'same subject' END AS relation
+FROM (SELECT source_id, source_id AS leader_id, target_id, kind, anchor, start_offset, end_offset, score
+      FROM indexer_private.links
+      UNION ALL
+      SELECT copy.document_id, copy.leader_id, target_id, kind, anchor, start_offset, end_offset, score
+      FROM indexer_private.copies copy
+      JOIN indexer_private.links l ON l.source_id = copy.leader_id) l
+WHERE NOT EXISTS (SELECT FROM indexer_private.rejected_pairs r
+                  WHERE r.document_id = l.leader_id AND r.other_id = l.target_id);
+COMMENT ON VIEW indexer.links IS 'Hypertext links from one document to another, less rejected pairs.';
 COMMENT ON COLUMN indexer.links.kind IS 'related: an entry in the short list beside a document.';
 COMMENT ON COLUMN indexer.links.anchor IS 'Null for a related link, as are the offsets.';
+COMMENT ON COLUMN indexer.links.relation IS
+    'What the target of a related link is: near-duplicate, mentioned, mentions source or same subject.';
+
+-- The views on feedback and filters join the documents, so that a removed one shows in none.
+CREATE VIEW indexer.pair_feedback AS
+SELECT f.document_id, d.key, f.other_id, other.key AS other_key, f.accepted, f.given
+FROM indexer_private.pair_feedback f
+JOIN indexer_private.documents d ON d.id = f.document_id
+JOIN indexer_private.documents other ON other.id = f.other_id;
+COMMENT ON VIEW indexer.pair_feedback IS 'The verdicts of users on pairs, once in each direction.';
+
+CREATE VIEW indexer.filter_examples AS
+SELECT f.name AS filter, e.role, e.document_id, c.name AS collection, d.key, d.title, NULL AS text
+FROM indexer_private.filters f
+JOIN indexer_private.filter_documents e ON e.filter_id = f.id
+JOIN indexer_private.documents d ON d.id = e.document_id
+JOIN indexer_private.collections c ON c.id = d.collection_id
+UNION ALL
+SELECT f.name, 'example', NULL, NULL, NULL, NULL, t.text
+FROM indexer_private.filters f JOIN indexer_private.filter_texts t ON t.filter_id = f.id;
+COMMENT ON VIEW indexer.filter_examples IS 'The documents and texts that each filter is made of.';
+COMMENT ON COLUMN indexer.filter_examples.role IS 'example, accepted or rejected.';
+
+CREATE VIEW indexer.filters AS
+SELECT f.name, f.min_score, f.language, e.*, f.created
+FROM indexer_private.filters f,
+     LATERAL (SELECT count(*) FILTER (WHERE role = 'example') AS examples,
+                     count(*) FILTER (WHERE role = 'accepted') AS accepted,
+                     count(*) FILTER (WHERE role = 'rejected') AS rejected
+              FROM indexer.filter_examples WHERE filter = f.name) e;
+COMMENT ON VIEW indexer.filters IS 'The standing interests that each run looks for.';
+COMMENT ON COLUMN indexer.filters.language IS 'Of the example texts; null to detect it.';
+
+CREATE VIEW indexer.filter_matches AS
+SELECT f.name AS filter, m.run_id, m.document_id, c.name AS collection, d.key, d.title, d.url, m.score,
+       e.role <> 'rejected' AS accepted
+FROM indexer_private.filter_matches m
+JOIN indexer_private.filters f ON f.id = m.filter_id
+JOIN indexer_private.documents d ON d.id = m.document_id
+JOIN indexer_private.collections c ON c.id = d.collection_id
+LEFT JOIN indexer_private.filter_documents e USING (filter_id, document_id);
+COMMENT ON VIEW indexer.filter_matches IS 'The new or changed documents that matched a filter, by run.';
+COMMENT ON COLUMN indexer.filter_matches.accepted IS 'The user''s verdict, or null.';
 
 CREATE VIEW indexer.runs AS
 SELECT r.id, r.started, r.finished, r.status, c.*, r.settings, r.seconds, r.error
