@@ -29,7 +29,7 @@ def update(writer: Writer, settings: Settings) -> None:
             "INSERT INTO alphabets VALUES (%s, %s, %s, %s, %s, %s, %s, %s::bigint[])",
             language,
             basis,
-            *(Int4Multirange(Range(*ends) for ends in kind) for kind in character_ranges()),
+            *(Int4Multirange(Range(a, b) for a, b in kind) for kind in character_ranges()),
             Jsonb(foldings(language)),
             stopped,
         )
