@@ -4,7 +4,16 @@ from dataclasses import replace
 from functools import cache, partial
 
 from indexer.request import Request
-from indexer.stages import analysis, clusters, descriptors, documents, edges, links, neighbours
+from indexer.stages import (
+    analysis,
+    clusters,
+    descriptors,
+    documents,
+    edges,
+    links,
+    mentions,
+    neighbours,
+)
 from indexer.stages.clock import Clock
 from indexer.stages.documents import Change
 from indexer.stages.plan import plan
@@ -28,11 +37,17 @@ def run_stages(
     with clock.stage("documents") as workers:
         # As soon as a change is likely, PostgreSQL starts on what the later stages will read.
         read_ahead = cache(
-            partial(writer.prefetch, *descriptors.READS, *neighbours.READS, *clusters.READS)
+            partial(
+                writer.prefetch,
+                *descriptors.READS,
+                *mentions.READS,
+                *neighbours.READS,
+                *clusters.READS,
+            )
         )
         change = documents.update(writer, request, state.last_document_id, read_ahead, workers)
         if request.until == "documents" and state.totals.get("postings"):
-            analysis.count_spellings(writer, change, workers)
+            analysis.count_spellings(writer, change)
     todo = plan(request, state, settings, change, lexicons.versions(writer))
     outdated = change.ids
 

@@ -70,6 +70,9 @@ class Ragged:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]
+
     def take(self, rows: Array) -> Self:
         return type(self)(*gather(self.values, self.offsets[rows], self.offsets[rows + 1]))
 

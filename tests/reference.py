@@ -64,13 +64,15 @@ def cosines(records, language):
         for term, count in Counter(title + body).items():
             expected = len(title + body) * probabilities(language).get(term, 1e-8)
             if (relevance_class := math.floor(math.log2(count / expected))) >= 2:
-                own[term] = (1 + math.log(count + 2 * title.count(term))) * relevance_class**0.5
+                repeats = 1.4 * math.sqrt(relevance_class) * (count**0.2 - 1)
+                own[term] = relevance_class**0.4 * (1 + repeats)
     frequencies = Counter(term for own in strengths.values() for term in own)
     vectors = {}
     for key, own in strengths.items():
-        idf = {term: math.log((len(records) + 1) / (frequencies[term] + 0.5)) for term in own}
-        norm = math.sqrt(sum(own[term] ** 2 * idf[term] for term in own))
-        vectors[key] = {term: own[term] * idf[term] ** 0.5 / norm for term in own}
+        for term in own:
+            idf = math.log((len(records) + 1) / (frequencies[term] + 0.5))
+            own[term] *= math.sqrt(idf) * (1 - 0.8 / frequencies[term])
+        vectors[key] = {term: weight / math.hypot(*own.values()) for term, weight in own.items()}
     return {
         (one, other): sum(x[term] * y[term] for term in x.keys() & y.keys())
         for one, x in vectors.items()

@@ -10,7 +10,6 @@ from indexer.text.lexicon import Terms
 
 # Neighbours also use terms that are too common to be descriptors, down to this class.
 MIN_VECTOR_CLASS = 2
-TITLE_WEIGHT = 3
 MAX_COUNT = 255
 
 
@@ -21,7 +20,7 @@ def describe(text: Ragged, terms: Terms, stopped: Array, settings: Settings) -> 
     document `i`. The terms marked in `stopped` count only towards a document's length.
     """
     offsets = text.offsets
-    counted = tally(offsets[::2], text.values, head_ends=offsets[1::2])
+    counted = tally(offsets[::2], text.values)
     lengths = np.repeat(np.diff(offsets[::2]), np.diff(counted.offsets))
     expected = lengths * terms.probabilities[counted.numbers]
     classes = np.frexp(counted.counts / expected)[1] - 1  # floor(log2(x)), exactly
@@ -30,11 +29,10 @@ def describe(text: Ragged, terms: Terms, stopped: Array, settings: Settings) -> 
     kept_offsets, kept = keep_values(counted.offsets, is_kept)
     classes, numbers = classes[kept], counted.numbers[kept]
     describes = (classes >= settings.min_class) & (terms.sightings[numbers] >= settings.min_count)
-    counts = counted.counts[kept] + (TITLE_WEIGHT - 1) * counted.head_counts[kept]
     return Vectors(
         kept_offsets,
         terms.ids[numbers],
-        np.minimum(counts, MAX_COUNT).astype(np.uint8),
+        np.minimum(counted.counts[kept], MAX_COUNT).astype(np.uint8),
         classes.astype(np.uint8) | describes * np.uint8(DESCRIBES),
     )
 

@@ -8,7 +8,8 @@ import numpy as np
 from numba import njit
 
 from indexer.ragged import Array
-from indexer.similarity.search import SearchIndex, search
+from indexer.similarity.mentions import Mentions, raised
+from indexer.similarity.search import SearchIndex, cosines, search
 from indexer.workers import Workers
 
 # Per neighbour wanted: postings that a query reads, and candidates that it rescores.
@@ -17,6 +18,7 @@ RESCORED_PER_PLACE = 2.5
 _MIN_PLACES = 20
 # A newcomer searches this much wider, to reach the old documents whose lists it belongs on.
 NEWCOMER_REACH = 8
+_ROW = 16
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,17 @@ class Neighbours:
         return cls(np.full(shape, -1, np.int32), np.zeros(shape, np.float32))
 
 
-def rank_neighbours(index: SearchIndex, places: int, workers: Workers) -> Neighbours:
+def rank_neighbours(
+    index: SearchIndex, mentions: Mentions, places: int, workers: Workers
+) -> Neighbours:
     lists = Neighbours.none(len(index.vectors), places)
+    _offer_mentions(lists, index, mentions, workers)
     _search_into(lists, index, np.arange(len(index.vectors)), 1, workers)
     return lists
 
 
 def update_neighbours(
-    index: SearchIndex, stored: Neighbours, is_new: Array, workers: Workers
+    index: SearchIndex, mentions: Mentions, stored: Neighbours, is_new: Array, workers: Workers
 ) -> Neighbours:
     """Bring lists up to date. In `stored`, -1 also stands where a neighbour has been removed.
 
@@ -47,14 +52,38 @@ def update_neighbours(
     """
     stays = (stored.rows >= 0) & ~is_new[stored.rows] & ~is_new[:, None]
     lists = Neighbours(stored.rows.copy(), stored.scores.copy())
-    unfilled = np.flatnonzero(~stays.all(axis=1))
+    is_unfilled = np.asarray(~stays.all(axis=1))
+    unfilled = np.flatnonzero(is_unfilled)
     order = np.argsort(~stays[unfilled], axis=1, kind="stable")
     for values, blank in (lists.rows, -1), (lists.scores, 0):
         kept = np.where(stays[unfilled], values[unfilled], blank)
         values[unfilled] = np.take_along_axis(kept, order, axis=1)
+    concerned = mentions.where(is_unfilled[mentions.sources] | is_unfilled[mentions.targets])
+    _offer_mentions(lists, index, concerned, workers)
     _search_into(lists, index, unfilled[~is_new[unfilled]], 1, workers)
     _search_into(lists, index, np.flatnonzero(is_new), NEWCOMER_REACH, workers)
     return lists
+
+
+def _offer_mentions(
+    lists: Neighbours, index: SearchIndex, mentions: Mentions, workers: Workers
+) -> None:
+    """Before any search: a list that has a pair, or has refused it, refuses its bare cosine."""
+    ends = mentions.sources, mentions.targets
+    pairs = Mentions(np.minimum(*ends), np.maximum(*ends), mentions.strengths).strongest()
+    # The kernels take rows of candidates, so each source's pairs are cut into rows.
+    places = (np.arange(len(pairs.sources)) - np.searchsorted(pairs.sources, pairs.sources)) % _ROW
+    cells = np.cumsum(places == 0) - 1, places
+    queries = pairs.sources[places == 0].astype(np.int64)
+    found, strengths = np.full((len(queries), _ROW), -1, np.int32), np.zeros((len(queries), _ROW))
+    found[cells], strengths[cells] = pairs.targets, pairs.strengths
+
+    def scored(rows: Array) -> tuple[Array, Array]:
+        exact = cosines(index.vectors, queries[rows], found[rows])
+        return rows, raised(exact, strengths[rows] * (exact > 0))
+
+    for rows, scores in workers.map(scored, np.arange(len(queries))):
+        _offer(queries[rows], found[rows], scores, lists.rows, lists.scores)
 
 
 def _search_into(

@@ -59,7 +59,6 @@ def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tu
         )
         cutoffs[long] = np.partition(weights, -MAX_QUERY_TERMS)[-MAX_QUERY_TERMS]
     found = np.full((len(queries), rescored), -1, np.int32)
-    scores = np.zeros(found.shape, np.float32)
     queries = queries.astype(np.int64)
     forward = vectors.offsets, vectors.terms, vectors.weights
     longest = int((ends - starts).max(initial=0))
@@ -74,8 +73,15 @@ def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tu
         np.zeros(_BINS, np.int32),
         found,
     )
+    return found, cosines(vectors, queries, found)
+
+
+def cosines(vectors: Weighted, queries: Array, found: Array) -> Array:
+    """Of each query with its row of other documents, which is padded with -1."""
+    scores = np.zeros(found.shape, np.float32)
+    forward = vectors.offsets, vectors.terms, vectors.weights
     _rescore(queries, forward, np.zeros(vectors.term_count, np.float32), found, scores)
-    return found, scores
+    return scores
 
 
 @njit(cache=True, nogil=True)

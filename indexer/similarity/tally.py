@@ -15,29 +15,24 @@ class Tally:
     offsets: Array
     numbers: Array
     counts: Array
-    head_counts: Array  # occurrences before the row's `head_ends`
 
 
-def tally(offsets: Array, numbers: Array, head_ends: Array) -> Tally:
-    offsets, head_ends = np.ascontiguousarray(offsets), np.ascontiguousarray(head_ends)
+def tally(offsets: Array, numbers: Array) -> Tally:
     latest = np.full(numbers.max(initial=0) + 1, -1, np.int32)
     row_offsets = np.zeros(len(offsets), np.int64)
-    distinct, counts, head_counts = np.zeros((3, len(numbers)), np.int32)
-    _tally(offsets, numbers, head_ends, latest, row_offsets, distinct, counts, head_counts)
-    total = row_offsets[-1]
-    return Tally(row_offsets, distinct[:total], counts[:total], head_counts[:total])
+    distinct, counts = np.zeros((2, len(numbers)), np.int32)
+    _tally(np.ascontiguousarray(offsets), numbers, latest, row_offsets, distinct, counts)
+    return Tally(row_offsets, distinct[: row_offsets[-1]], counts[: row_offsets[-1]])
 
 
 @njit(cache=True, nogil=True)
 def _tally(
     offsets: Array,
     numbers: Array,
-    head_ends: Array,
     latest: Array,
     row_offsets: Array,
     distinct: Array,
     counts: Array,
-    head_counts: Array,
 ) -> None:
     total = 0
     for row in range(len(offsets) - 1):
@@ -50,5 +45,4 @@ def _tally(
             latest[number] = entry
             distinct[entry] = number
             counts[entry] += 1
-            head_counts[entry] += position < head_ends[row]
         row_offsets[row + 1] = total

@@ -24,7 +24,7 @@ class Vectors:
 
     offsets: Array
     terms: Array
-    counts: Array  # uint8: occurrences, with the title's counted several times
+    counts: Array  # uint8: occurrences, up to 255
     marks: Array  # uint8
 
     def __len__(self) -> int:

@@ -1,4 +1,7 @@
-"""Term weights for the ranking: `(1 + ln tf) * sqrt(class * idf)`, scaled to unit length."""
+"""Term weights for the ranking: strength times rarity, scaled to unit length.
+
+`store/sql/scores.sql` has the same formulas.
+"""
 
 from dataclasses import dataclass
 
@@ -9,10 +12,17 @@ from indexer.ragged import Array, gather
 from indexer.similarity.descriptors import MAX_COUNT, MIN_VECTOR_CLASS
 from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
 
-_BY_COUNT = (1 + np.log(np.arange(MAX_COUNT + 1).clip(1))).astype(np.float32)
-_CLASSES = np.arange(256) & CLASS_MASK
-_RANKED = (_CLASSES >= MIN_VECTOR_CLASS) & (np.arange(256) & IN_TEMPLATE == 0)
-_BY_MARK = np.sqrt(_CLASSES * _RANKED).astype(np.float32)
+
+def _strengths() -> Array:
+    """By mark and count. Repeating a word says the more, the rarer the word is."""
+    marks, counts = np.ogrid[:256, : MAX_COUNT + 1]
+    classes = marks & CLASS_MASK
+    is_ranked = (classes >= MIN_VECTOR_CLASS) & (marks & IN_TEMPLATE == 0)
+    repeats = 1.4 * np.sqrt(classes) * (counts.clip(1) ** 0.2 - 1)
+    return (is_ranked * classes**0.4 * (1 + repeats)).astype(np.float32)
+
+
+_STRENGTHS = _strengths()
 
 
 @dataclass(frozen=True)
@@ -38,24 +48,26 @@ class Weighted:
 def document_frequencies(vectors: Vectors, term_count: int) -> Array:
     """Per term number: in how many documents it takes part in the ranking."""
     frequencies = np.zeros(term_count, np.int32)
-    _count(vectors.terms, vectors.marks, _BY_MARK, frequencies)
+    _count(vectors.terms, vectors.marks, _STRENGTHS[:, 1].copy(), frequencies)
     return frequencies
 
 
-def idf(frequencies: Array, documents: int) -> Array:
-    """Smoothed, so that a term of every document still counts."""
-    return np.log((documents + 1) / (frequencies + 0.5)).astype(np.float32)
+def rarities(frequencies: Array, documents: int) -> Array:
+    """The root of an idf that is never zero, damped for a term that has few documents to join."""
+    frequencies = frequencies.clip(1)
+    idfs = np.log((max(documents, 1) + 1) / (frequencies + 0.5))
+    return (np.sqrt(idfs) * (1 - 0.8 / frequencies)).astype(np.float32)
 
 
-def weigh(vectors: Vectors, idfs: Array) -> Weighted:
+def weigh(vectors: Vectors, by_term: Array) -> Weighted:
     offsets, norms = np.zeros(len(vectors) + 1, np.int64), np.empty(len(vectors), np.float32)
     terms, weights = (
         np.empty(len(vectors.terms), np.uint32),
         np.empty(len(vectors.terms), np.float32),
     )
     entries = vectors.offsets, vectors.terms, vectors.counts, vectors.marks
-    _weigh(entries, (np.sqrt(idfs), _BY_COUNT, _BY_MARK), offsets, terms, weights, norms)
-    return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], norms, len(idfs))
+    _weigh(entries, (by_term, _STRENGTHS), offsets, terms, weights, norms)
+    return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], norms, len(by_term))
 
 
 @njit(cache=True, nogil=True)
@@ -67,19 +79,19 @@ def _count(terms: Array, marks: Array, by_mark: Array, frequencies: Array) -> No
 @njit(cache=True, nogil=True)
 def _weigh(
     entries: tuple[Array, Array, Array, Array],
-    factors: tuple[Array, Array, Array],
+    factors: tuple[Array, Array],
     kept_offsets: Array,
     kept_terms: Array,
     weights: Array,
     norms: Array,
 ) -> None:
     offsets, terms, counts, marks = entries
-    by_term, by_count, by_mark = factors
+    by_term, strengths = factors
     kept = 0
     for row in range(len(offsets) - 1):
         squares = 0.0
         for entry in range(offsets[row], offsets[row + 1]):
-            weight = by_term[terms[entry]] * by_count[counts[entry]] * by_mark[marks[entry]]
+            weight = by_term[terms[entry]] * strengths[marks[entry], counts[entry]]
             squares += weight * weight
             kept_terms[kept], weights[kept] = terms[entry], weight
             kept += weight > 0

@@ -1,14 +1,15 @@
-"""From the words of some documents to their vectors, counting spellings on the way."""
+"""Resolve the words of some documents to terms, counting spellings on the way."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from indexer.hashing import find
-from indexer.ragged import Array, Lines, gather
+from indexer.ragged import Array, Lines, Ragged, gather
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe
+from indexer.similarity.mentions import Titles, titles_of
 from indexer.similarity.vectors import Vectors
 from indexer.stages.documents import Change, Shard
 from indexer.store import lexicons
@@ -18,7 +19,6 @@ from indexer.text.boilerplate import without_boilerplate
 from indexer.text.lexicon import Lexicon, stem
 from indexer.text.vocabulary import Vocabulary, resolve
 from indexer.text.words import fold, split, tidy
-from indexer.workers import Workers
 
 _ADD_SPELLINGS = """
     MERGE INTO spellings AS old USING staged
@@ -31,52 +31,71 @@ _ADD_SPELLINGS = """
 """
 
 
+@dataclass(frozen=True)
+class Text:
+    """A shard whose words are resolved."""
+
+    shard: Shard
+    vocabulary: Vocabulary
+    position: int  # Among the vocabulary's shards. Its names come next.
+    frequent: Array  # Passages.
+    stopped: Array  # Per term of the vocabulary.
+
+    def words(self) -> Ragged:
+        """Positions in the vocabulary's spellings, without boilerplate: a title, a body, ..."""
+        running = self.vocabulary.running_text(self.position)
+        return without_boilerplate(self.shard.words.result(), running, self.frequent)
+
+    def vectors(self, settings: Settings) -> Vectors:
+        words = self.words()
+        terms = Ragged(words.offsets, self.vocabulary.spelling_terms[words.values])
+        return describe(terms, self.vocabulary.terms, self.stopped, settings)
+
+    def titles(self) -> Titles:
+        offsets = self.shard.names.result().offsets
+        names = Ragged(offsets, self.vocabulary.running_text(self.position + 1))
+        return titles_of(names, self.shard.name_ids, self.vocabulary, self.stopped)
+
+
 def analyse(
     writer: Writer,
-    shards: Sequence[tuple[Shard, int]],
+    signed: Sequence[tuple[Shard, int]],
     frequent: Array,
-    settings: Settings,
-    redo: bool,
-    workers: Workers,
-) -> Iterator[tuple[Array, Vectors]]:
-    """Yield document ids with their vectors.
+    stop_terms: Sequence[str],
+    recount: bool = False,
+) -> list[Text]:
+    """Each shard comes with what its words add to the counts of spellings.
 
-    Each shard comes with what its words add to the counts of spellings: 1 for a text that arrives,
-    0 for one that is analysed again, and -1 for one that departs and gets no vector.
+    That is 1 for a text that arrives, 0 for one that is read again, and -1 for one that departs
+    and is not returned. With `recount`, these shards are the whole archive.
     """
-    languages = sorted({shard.language for shard, _ in shards})
+    languages = sorted({shard.language for shard, _ in signed})
     loaded = [lexicons.load(writer, language) for language in languages]
     writer.index("documents", "fingerprints", "forms", "terms")
-    if redo:
+    if recount:
         writer.delete("spellings", "language <> ALL(%s::text[])", languages)
-    total, done = sum(len(shard.ids) for shard, sign in shards if sign >= 0), 0
+    texts = []
     for lexicon in loaded:
-        own, signs = zip(
-            *(one for one in shards if one[0].language == lexicon.language), strict=True
-        )
-        vocabulary = resolve([shard.words.result() for shard in own], lexicon)
-        _store_spellings(writer, lexicon.language, vocabulary, vocabulary.occurrences(signs), redo)
-        if lexicon.scale.unlisted_sightings:
-            _store_unlisted_terms(writer, vocabulary, lexicon)
-        stopped = np.isin(vocabulary.terms.ids, _stop_term_ids(settings.stop_terms, lexicon))
-        staying = [position for position, sign in enumerate(signs) if sign >= 0]
-        of_shard = partial(_describe, vocabulary, frequent, stopped, settings)
-        for position, vectors in zip(staying, workers.executor.map(of_shard, staying), strict=True):
-            workers.report(done := done + len(vectors), total)
-            yield own[position].ids, vectors
+        own = [(shard, sign) for shard, sign in signed if shard.language == lexicon.language]
+        words = [part.result() for shard, _ in own for part in (shard.words, shard.names)]
+        vocabulary = resolve(words, lexicon)
+        if recount or any(sign for _, sign in own):
+            counts = vocabulary.occurrences([factor for _, sign in own for factor in (sign, 0)])
+            _store_spellings(writer, lexicon.language, vocabulary, counts, recount)
+            if lexicon.scale.unlisted_sightings:
+                _store_unlisted_terms(writer, vocabulary, lexicon)
+        stopped = np.isin(vocabulary.terms.ids, _stop_term_ids(stop_terms, lexicon))
+        texts += [
+            Text(shard, vocabulary, 2 * position, frequent, stopped)
+            for position, (shard, sign) in enumerate(own)
+            if sign >= 0
+        ]
+    return texts
 
 
-def count_spellings(writer: Writer, change: Change, workers: Workers) -> None:
+def count_spellings(writer: Writer, change: Change) -> None:
     """For a run that stops before this stage: no spelling of a removed text may stay in view."""
-    for _ in analyse(writer, change.signed, np.empty(0, np.int64), Settings(), False, workers):
-        pass
-
-
-def _describe(
-    vocabulary: Vocabulary, frequent: Array, stopped: Array, settings: Settings, shard: int
-) -> Vectors:
-    text = without_boilerplate(vocabulary.shards[shard], vocabulary.running_text(shard), frequent)
-    return describe(text, vocabulary.terms, stopped, settings)
+    analyse(writer, change.signed, np.empty(0, np.int64), ())
 
 
 def _stop_term_ids(words: Sequence[str], lexicon: Lexicon) -> Array:

@@ -1,5 +1,6 @@
 """The archive in memory, as the `descriptors` stage hands it to the later ones."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from indexer.ragged import Array
 from indexer.similarity.vectors import Vectors
+from indexer.stages.analysis import Text
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Archive:
     productive: Array
     was_productive: Array
     changed_ids: Array  # The documents whose vector this run has added, altered or removed.
+    texts_of: Callable[[Array], list[Text]]  # Shards that hold these ids, read again if need be.
 
     @cached_property
     def is_new(self) -> Array:

@@ -6,6 +6,7 @@ in which a passage or a template's term has crossed its threshold.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from indexer.similarity.descriptors import descriptors_of, productive_terms
 from indexer.similarity.templates import template_marks
 from indexer.similarity.vectors import Vectors
 from indexer.stages import duplicates
-from indexer.stages.analysis import analyse
+from indexer.stages.analysis import Text, analyse
 from indexer.stages.archive import Archive, positions_of
 from indexer.stages.differences import BATCH_BYTES, stored_documents
 from indexer.stages.documents import Change, Shard, shards
@@ -62,8 +63,13 @@ def update(
     again += _stored_shards(writer, np.sort(ids[crossed]), workers)
 
     signed = [(shard, 1) for shard in read] if redo else change.signed + [(s, 0) for s in again]
+    texts = analyse(writer, signed, boilerplate.frequent, settings.stop_terms, recount=redo)
     parts = [(stored.ids, stored.vectors)]
-    parts += analyse(writer, signed, boilerplate.frequent, settings, redo, workers)
+    done, total = 0, sum(len(text.shard.ids) for text in texts)
+    described = workers.executor.map(lambda text: text.vectors(settings), texts)
+    for text, vectors in zip(texts, described, strict=True):
+        parts.append((text.shard.ids, vectors))
+        workers.report(done := done + len(vectors), total)
     vectors, term_ids = _assemble(ids, parts)
     marks = template_marks(vectors, term_ids, boilerplate.families, settings.boilerplate)
     differs = ~was_stored | crossed
@@ -82,6 +88,7 @@ def update(
         productive=productive_terms(descriptors, len(term_ids), settings.ceiling),
         was_productive=find(term_ids, unproductive) < 0,
         changed_ids=np.union1d(ids[differs], np.setdiff1d(stored.ids, ids, assume_unique=True)),
+        texts_of=partial(_texts_of, writer, texts, boilerplate.frequent, settings, workers),
     )
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
     _store(writer, archive, passages_by_row, boilerplate.families, redo)
@@ -94,6 +101,20 @@ def forget(writer: Writer, ids: Array) -> None:
         writer.delete_ids(table, ids)
     duplicates.forget(writer, ids)
     writer.delete("boilerplate", "true")
+
+
+def _texts_of(
+    writer: Writer,
+    read: list[Text],
+    frequent: Array,
+    settings: Settings,
+    workers: Workers,
+    ids: Array,
+) -> list[Text]:
+    read = [text for text in read if np.isin(text.shard.ids, ids).any()]
+    unread = np.setdiff1d(ids, joined([text.shard.ids for text in read], np.int32))
+    signed = [(shard, 0) for shard in _stored_shards(writer, unread, workers)]
+    return read + (analyse(writer, signed, frequent, settings.stop_terms) if signed else [])
 
 
 def _assemble(ids: Array, parts: list[tuple[Array, Vectors]]) -> tuple[Vectors, Array]:

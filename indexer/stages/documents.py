@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 from indexer.errors import UsageError
 from indexer.ragged import Array, joined
 from indexer.request import Removal, Request
+from indexer.similarity.mentions import names_of
 from indexer.sources.records import Document
 from indexer.stages import collections, duplicates, problems
 from indexer.stages.collections import Collection
@@ -47,11 +48,13 @@ class Shard:
     ids: Array
     language: str
     words: Future[Words]
+    names: Future[Words]  # The titles and aliases by which other texts would mention them.
+    name_ids: Array
 
 
 @dataclass(frozen=True)
 class Change:
-    """A document whose text or language has changed both departs and arrives."""
+    """A document whose title, aliases, text or language has changed both departs and arrives."""
 
     arrived: list[Shard]
     departed: list[Shard]
@@ -103,11 +106,17 @@ def shards(documents: dict[int, Document], workers: Workers) -> Iterator[Shard]:
     for language in sorted({str(document.language) for document in documents.values()}):
         alike = {number: one for number, one in documents.items() if one.language == language}
         texts = [text for one in alike.values() for text in (one.title.encode(), one.body)]
-        yield Shard(np.fromiter(alike, np.int32), language, workers.executor.submit(split, texts))
+        names = [names_of(one.title, one.aliases) for one in alike.values()]
+        ids, submit = np.fromiter(alike, np.int32), workers.executor.submit
+        encoded = [name.encode() for own in names for name in own]
+        name_ids = np.repeat(ids, list(map(len, names)))
+        yield Shard(ids, language, submit(split, texts), submit(split, encoded), name_ids)
 
 
-def _text(document: Document | None) -> tuple[str, bytes, str | None] | None:
-    return (document.title, document.body, document.language) if document else None
+def _text(document: Document | None) -> tuple[object, ...] | None:
+    return (
+        (document.title, document.body, document.language, document.aliases) if document else None
+    )
 
 
 def _synced(

@@ -8,8 +8,8 @@ from indexer.hashing import find
 from indexer.ragged import Array, Ragged, offsets_of, owners
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
 from indexer.similarity.search import build_index
-from indexer.similarity.weights import Weighted, document_frequencies, idf, weigh
-from indexer.stages import search_tables
+from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
+from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
 from indexer.store import binary
 from indexer.store.writer import ArrayQuery, Writer
@@ -50,21 +50,22 @@ def update(
         counts = frequencies[shared].astype(np.int32)
         writer.replace("frequencies", {"term_id": archive.term_ids[shared], "documents": counts})
         writer.index("frequencies")
-        idfs = idf(frequencies, len(archive.ids))
+        by_term = rarities(frequencies, len(archive.ids))
     else:
         term_ids, counts = writer.fetch_arrays(_FREQUENCIES)
-        idfs = idf(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
-    weighted = weigh(archive.vectors, idfs)
+        by_term = rarities(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
+    weighted = weigh(archive.vectors, by_term)
     index = build_index(weighted, archive.tie_breakers)
+    mentioned = mentions.update(writer, archive, index, frozen_size is None, workers)
     search_tables.update(writer, archive, index, redo=frozen_size is None)
 
     if frozen_size is None:
-        lists = rank_neighbours(index, places, workers)
+        lists = rank_neighbours(index, mentioned, places, workers)
         differs = np.ones(lists.rows.shape, bool)
         writer.replace("neighbours", _columns(archive.ids, lists, np.arange(len(archive.ids))))
     else:
         stored = _stored(writer, archive, places)
-        lists = update_neighbours(index, stored, archive.is_new, workers)
+        lists = update_neighbours(index, mentioned, stored, archive.is_new, workers)
         differs = (lists.rows != stored.rows) | (lists.scores != stored.scores)
         rows = np.flatnonzero(differs.any(axis=1))
         outdated = np.append(
@@ -77,7 +78,7 @@ def update(
 
 
 def forget(writer: Writer, ids: Array) -> None:
-    for table in "neighbours", "norms":
+    for table in "neighbours", "norms", "titles", "mentions":
         writer.delete_ids(table, ids)
     writer.execute(_FORGET, ids, ids)
 

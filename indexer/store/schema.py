@@ -173,6 +173,14 @@ norms = _table("norms", document_id=Integer, norm=REAL)
 # weight in 4095ths. A refresh writes one row a term, and each night adds rows for its documents.
 # So an entry may be out of date, and serves only to propose a document.
 term_lists = _table("term_lists", term_id=BigInteger, entries=ARRAY(BigInteger))
+# A row of `indexer.similarity.mentions.Titles`.
+titles = _table(
+    "titles",
+    **dict.fromkeys(["hash", "opening", "wording", "lettering", "rarest", "second"], BigInteger),  # type: ignore[arg-type]
+    document_id=Integer,
+    words=Integer,
+    bits=REAL,
+)
 # The documents whose title or alias a document mentions, and by how much that raises the pair.
 mentions = _table("mentions", document_id=Integer, target_ids=ARRAY(Integer), strengths=ARRAY(REAL))
 # Best first. A document without neighbours has no row.
@@ -273,6 +281,7 @@ AFTER_LOAD = [
     _index(spellings, "form", postgresql_where=spellings.c.form != ""),
     _index(norms, "document_id", unique=True),
     _index(term_lists, "term_id"),
+    _index(titles, "document_id"),
     _index(mentions, "document_id", unique=True),
     _index(vectors, "document_id", unique=True),
     _index(postings, "document_id"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,9 +24,15 @@ class Vocabulary:
     shards: Sequence[Words]
     shard_spellings: list[Array]  # per shard: its own spelling numbers as positions in `spellings`
 
+    @cached_property
+    def word_hashes(self) -> tuple[Array, Array, Array]:
+        """Per spelling: its term's id, its form's hash, and its own."""
+        terms = self.terms.ids[self.spelling_terms]
+        return terms, hash_lines(self.forms), hash_lines(self.spellings)
+
     def running_text(self, shard: int) -> Array:
-        """A shard's words as positions in `terms`."""
-        return self.spelling_terms[self.shard_spellings[shard]][self.shards[shard].numbers]
+        """A shard's words as positions in `spellings`."""
+        return self.shard_spellings[shard][self.shards[shard].numbers]
 
     def occurrences(self, factors: Sequence[int]) -> Array:
         """Per spelling: its count in each shard times that shard's factor, summed."""

@@ -38,7 +38,7 @@ def test_descriptors_equal_a_plain_reading_of_the_formula(language, data, min_cl
     words = split([text.encode() for document in documents for text in document])
     vocabulary = resolve([words], lexicon(language))
     vectors = describe(
-        Ragged(words.offsets, vocabulary.running_text(0)),
+        Ragged(words.offsets, vocabulary.spelling_terms[vocabulary.running_text(0)]),
         vocabulary.terms,
         np.zeros(len(vocabulary.terms.ids), bool),
         Settings(min_class=min_class, min_count=min_count),

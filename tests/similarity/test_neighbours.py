@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.ragged import offsets_of, owners
+from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import rank_neighbours
 from indexer.similarity.search import MAX_QUERY_TERMS, build_index
 from indexer.similarity.vectors import Vectors
-from indexer.similarity.weights import document_frequencies, idf, weigh
+from indexer.similarity.weights import document_frequencies, rarities, weigh
 from indexer.workers import Workers
 
+NONE = Mentions.join([])
 ONE_THREAD = Workers(ThreadPoolExecutor(1))
 
 
@@ -20,7 +22,7 @@ def index_of(documents, seed=0):
     counts, classes = chance.integers([[1], [2]], [[5], [18]], (2, len(terms)), np.uint8)
     vectors = Vectors(offsets_of(list(map(len, documents))), terms, counts, classes)
     frequencies = document_frequencies(vectors, terms.max(initial=0) + 1)
-    weighted = weigh(vectors, idf(frequencies, len(documents)))
+    weighted = weigh(vectors, rarities(frequencies, len(documents)))
     return build_index(weighted, chance.permutation(len(documents)))
 
 
@@ -41,7 +43,7 @@ def topical(count, seed):
 @given(st.lists(st.sets(st.integers(0, 30), max_size=8), max_size=40), st.integers(1, 25))
 def test_a_small_archive_gets_its_exact_neighbours(documents, places):
     index = index_of(documents)
-    lists, exact = rank_neighbours(index, places, ONE_THREAD), exact_scores(index)
+    lists, exact = rank_neighbours(index, NONE, places, ONE_THREAD), exact_scores(index)
     for row, (others, scores) in enumerate(zip(lists.rows, lists.scores, strict=True)):
         expected = np.sort(exact[row][exact[row] > 0])[::-1][:places]
         found = others[others >= 0]
@@ -55,7 +57,7 @@ def test_a_small_archive_gets_its_exact_neighbours(documents, places):
 def test_the_bounded_search_finds_nearly_all_of_the_exact_top_ten():
     index = index_of(topical(3_000, seed=1))
     tenth = np.sort(exact_scores(index), axis=1)[:, -10]
-    scores = rank_neighbours(index, 20, ONE_THREAD).scores[:, :10]
+    scores = rank_neighbours(index, NONE, 20, ONE_THREAD).scores[:, :10]
     assert (scores >= tenth[:, None] - 1e-6).mean() > 0.95
 
 
@@ -63,8 +65,8 @@ def test_the_bounded_search_finds_nearly_all_of_the_exact_top_ten():
 @given(st.integers(2, 4), st.integers(1, 1_000))
 def test_results_do_not_depend_on_threads_or_shard_size(threads, shard_size):
     index = index_of(topical(800, seed=2))
-    expected = rank_neighbours(index, 20, ONE_THREAD)
-    found = rank_neighbours(index, 20, Workers(ThreadPoolExecutor(threads), shard_size))
+    expected = rank_neighbours(index, NONE, 20, ONE_THREAD)
+    found = rank_neighbours(index, NONE, 20, Workers(ThreadPoolExecutor(threads), shard_size))
     assert (found.rows == expected.rows).all()
     assert (found.scores == expected.scores).all()
 
@@ -72,5 +74,5 @@ def test_results_do_not_depend_on_threads_or_shard_size(threads, shard_size):
 def test_a_book_finds_a_document_that_shares_only_its_lightest_word():
     words = 5 * MAX_QUERY_TERMS
     documents = [set(range(words + 1)), *({words, words + other} for other in range(1, 60))]
-    lists = rank_neighbours(index_of(documents), 20, ONE_THREAD)
+    lists = rank_neighbours(index_of(documents), NONE, 20, ONE_THREAD)
     assert (lists.rows >= 0).all()

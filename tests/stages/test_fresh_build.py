@@ -29,7 +29,7 @@ def test_postings_and_edges_equal_the_reference(index, settings):
 
 
 def test_scores_equal_the_reference_and_sharing_a_word_is_enough(index, write_jsonl):
-    records = generated(40)
+    records = [record | {"title": ""} for record in generated(40)]
     records += [
         {"id": "x", "title": "", "text": "Zorblatt"},
         {"id": "y", "title": "", "text": "zorblatt quuxly"},

@@ -5,19 +5,23 @@
 CREATE FUNCTION indexer_private.strength(count integer, mark integer)
 RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN mark & 64 = 0 AND mark & 63 >= 2
-                THEN (1 + ln(count::float8)) * sqrt((mark & 63)::float8) ELSE 0 END
+                THEN (mark & 63)::float8 ^ 0.4
+                     * (1 + 1.4 * sqrt((mark & 63)::float8) * (count::float8 ^ 0.2 - 1))
+                ELSE 0 END
 $$;
 
 -- For a term that `documents` of `archive_size` had at the last refresh; null counts as one.
 CREATE FUNCTION indexer_private.rarity(documents integer, archive_size integer)
 RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT sqrt(ln((greatest(archive_size, 1) + 1) / (coalesce(documents, 1) + 0.5::float8)))
+           * (1 - 0.8::float8 / coalesce(documents, 1))
 $$;
 
 -- A pair's score. `mention` is the greater of the two strengths in `mentions`, or 0.
 CREATE FUNCTION indexer_private.score(cosine double precision, mention double precision)
 RETURNS real LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT least(cosine + mention * (1 - cosine), 1)::real
+    SELECT least(cosine + mention * sign(cosine) * least(0.3 + cosine, 0.9) * greatest(0.9 - cosine, 0),
+                 1)::real
 $$;
 
 REVOKE ALL ON FUNCTION indexer_private.strength, indexer_private.rarity, indexer_private.score

@@ -158,6 +158,18 @@ CREATE TABLE indexer_private.term_lists (
     entries BIGINT[] NOT NULL
 );
 
+CREATE TABLE indexer_private.titles (
+    hash BIGINT NOT NULL,
+    opening BIGINT NOT NULL,
+    wording BIGINT NOT NULL,
+    lettering BIGINT NOT NULL,
+    rarest BIGINT NOT NULL,
+    second BIGINT NOT NULL,
+    document_id INTEGER NOT NULL,
+    words INTEGER NOT NULL,
+    bits REAL NOT NULL
+);
+
 CREATE TABLE indexer_private.mentions (
     document_id INTEGER NOT NULL,
     target_ids INTEGER[] NOT NULL,
@@ -256,6 +268,7 @@ ALTER TABLE indexer_private.postings REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.spellings REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.term_lists REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.terms REPLICA IDENTITY FULL;
+ALTER TABLE indexer_private.titles REPLICA IDENTITY FULL;
 ALTER TABLE indexer_private.vectors REPLICA IDENTITY FULL;
 
 -- Hashes do not compress, and arrays are never filtered by value.

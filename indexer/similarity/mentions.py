@@ -1,0 +1,230 @@
+"""Where one document's text mentions another's title or alias, and how much that says."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numba import njit
+
+from indexer.ragged import Array, Ragged, gather, joined, owners, row_sums
+from indexer.text.vocabulary import Vocabulary
+
+MAX_TITLE_WORDS = 15
+# A title that more documents have ("Introduction") names none of them.
+MAX_NAMESAKES = 10
+MIN_STRENGTH = 0.02
+# No mention raises a score this far.
+NEAR_DUPLICATE = 0.9
+# A word rarer than this is in the vector of nearly every document that uses it.
+_RARE = 1e-4
+
+_QUALIFIER = re.compile(r"(?<=\S) +\([^()]*\)$")
+_MULTIPLIER = np.int64(0x2545F4914F6CDD1D)
+_FILTER_BITS = 22
+
+
+@dataclass(frozen=True)
+class Titles:
+    """A row per title or alias. The hashes are over its words in order."""
+
+    document_id: Array
+    hash: Array  # Of its terms, so that any inflected form matches.
+    opening: Array  # Of its first two terms.
+    wording: Array  # Of its spellings, the first one in any letter case.
+    lettering: Array  # Of its spellings.
+    rarest: Array  # Two term ids that the vector of a document must hold if it mentions the title.
+    second: Array
+    words: Array
+    bits: Array  # How unlikely its words are in the lexicon.
+
+    def columns(self) -> dict[str, Array]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(column[rows] for column in self.columns().values()))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        columns = ([getattr(part, name) for part in parts] for name in TITLE_TYPES)
+        return cls(*map(joined, columns, TITLE_TYPES.values()))
+
+
+TITLE_TYPES = {field.name: np.int64 for field in fields(Titles)} | {
+    "document_id": np.int32,
+    "words": np.int32,
+    "bits": np.float32,
+}
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Parallel arrays, with strengths from 0 to 1."""
+
+    sources: Array
+    targets: Array
+    strengths: Array
+
+    def where(self, keep: Array) -> "Mentions":
+        return Mentions(self.sources[keep], self.targets[keep], self.strengths[keep])
+
+    def strongest(self) -> "Mentions":
+        """Each pair once, in order of source and target."""
+        pairs = self.sources.astype(np.int64) << 32 | self.targets
+        order = np.argsort(pairs)
+        firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+        best = self.where(order[firsts])
+        return Mentions(
+            best.sources, best.targets, np.maximum.reduceat(self.strengths[order], firsts)
+        )
+
+    @staticmethod
+    def join(parts: Sequence["Mentions"]) -> "Mentions":
+        return Mentions(
+            joined([part.sources for part in parts], np.int32),
+            joined([part.targets for part in parts], np.int32),
+            joined([part.strengths for part in parts], np.float32),
+        )
+
+
+@dataclass(frozen=True)
+class TitleIndex:
+    """Titles grouped by hash, and two tables that rule out most places in a text at one look."""
+
+    titles: Titles
+    hashes: Array
+    offsets: Array
+    lengths: Array  # By the top bits of an opening: the numbers of words that may follow, as bits.
+    is_title: Array  # By the top bits of a hash.
+
+
+def names_of(title: str, aliases: Sequence[str]) -> list[str]:
+    """As a text would write them: "Mercury (planet)" is mentioned as "Mercury"."""
+    return [
+        _QUALIFIER.sub("", name) if name[-1] == ")" else name for name in (title, *aliases) if name
+    ]
+
+
+def titles_of(names: Ragged, ids: Array, vocabulary: Vocabulary, stopped: Array) -> Titles:
+    """`names` holds positions in the vocabulary's spellings, and `ids` each name's document."""
+    lengths = np.diff(names.offsets)
+    usable = np.flatnonzero((lengths > 0) & (lengths <= MAX_TITLE_WORDS))
+    names, ids, lengths = names.take(usable), ids[usable], lengths[usable]
+    hashes = np.empty((4, len(names)), np.int64)
+    _hash_titles(names.offsets, names.values, vocabulary.word_hashes, hashes)
+
+    terms = vocabulary.spelling_terms[names.values]
+    probabilities = vocabulary.terms.probabilities[terms]
+    by_rarity = np.lexsort((probabilities, owners(names.offsets)))
+    rarest = by_rarity[names.offsets[:-1]]
+    second = by_rarity[names.offsets[:-1] + (lengths > 1)]
+    second = np.where(probabilities[second] < _RARE, second, rarest)
+    key_terms = (vocabulary.terms.ids[terms[words]] for words in (rarest, second))
+    bits = row_sums(names.offsets, -np.log2(probabilities)).astype(np.float32)
+    titles = Titles(ids, *hashes, *key_terms, lengths.astype(np.int32), bits)  # type: ignore[call-arg]
+    return titles.take(np.flatnonzero(~stopped[terms[rarest]]))
+
+
+def index_titles(titles: Titles) -> TitleIndex:
+    titles = titles.take(np.argsort(titles.hash))
+    firsts = np.flatnonzero(np.diff(titles.hash, prepend=titles.hash[:1] - 1))
+    lengths, is_title = np.zeros(1 << _FILTER_BITS, np.uint16), np.zeros(1 << _FILTER_BITS, bool)
+    np.bitwise_or.at(
+        lengths, titles.opening >> 64 - _FILTER_BITS, (1 << titles.words).astype(np.uint16)
+    )
+    is_title[titles.hash >> 64 - _FILTER_BITS] = True
+    offsets = np.append(firsts, len(titles.hash))
+    return TitleIndex(titles, titles.hash[firsts], offsets, lengths, is_title)
+
+
+def find_mentions(index: TitleIndex, ids: Array, text: Ragged, vocabulary: Vocabulary) -> Mentions:
+    """Longest title first, without overlap. `text` has a title row and a body row per document."""
+    hits = np.empty((len(text.values), 4), np.int64)
+    tables = index.hashes, index.lengths, index.is_title
+    hits = hits[: _match(text.offsets, text.values, vocabulary.word_hashes, tables, hits)]
+    hits = hits[np.diff(index.offsets)[hits[:, 0]] <= MAX_NAMESAKES]
+    # One row for each hit and each document that has its title.
+    starts, ends = index.offsets[hits[:, 0]], index.offsets[hits[:, 0] + 1]
+    offsets, rows = gather(np.arange(len(index.titles.hash)), starts, ends)
+    _, documents, wordings, letterings = hits[owners(offsets)].T
+    titles = index.titles.take(rows)
+    odds = (
+        0.2 * np.minimum(titles.bits, 21)
+        + 2.25 * (titles.words > 1)
+        + 2.25 * (titles.wording == wordings)
+        + 1.0 * (titles.lettering == letterings)
+        - 6.4
+    )
+    strengths = 1 / (1 + np.exp(-odds)) / np.repeat(ends - starts, ends - starts)
+    found = Mentions(ids[documents], titles.document_id, strengths.astype(np.float32))
+    return found.where((strengths >= MIN_STRENGTH) & (found.sources != found.targets)).strongest()
+
+
+def raised(cosines: Array, strengths: Array) -> Array:
+    """A pair's score with a mention. It counts for more between texts that are alike anyway."""
+    room = np.maximum(NEAR_DUPLICATE - cosines, 0)
+    return (cosines + strengths * np.minimum(0.3 + cosines, 0.9) * room).astype(np.float32)
+
+
+@njit(cache=True, nogil=True)
+def _hash(spellings: Array, start: int, end: int, first: Array, others: Array) -> int:
+    state = first[spellings[start]] * _MULTIPLIER
+    for word in range(start + 1, end):
+        state = (state + others[spellings[word]]) * _MULTIPLIER
+    return state
+
+
+@njit(cache=True, nogil=True)
+def _hash_titles(
+    offsets: Array, spellings: Array, word_hashes: tuple[Array, Array, Array], out: Array
+) -> None:
+    terms, forms, written = word_hashes
+    for title in range(len(offsets) - 1):
+        start, end = offsets[title], offsets[title + 1]
+        out[0, title] = _hash(spellings, start, end, terms, terms)
+        out[1, title] = _hash(spellings, start, end if end < start + 2 else start + 2, terms, terms)
+        out[2, title] = _hash(spellings, start, end, forms, written)
+        out[3, title] = _hash(spellings, start, end, written, written)
+
+
+@njit(cache=True, nogil=True)
+def _match(
+    offsets: Array,
+    spellings: Array,
+    word_hashes: tuple[Array, Array, Array],
+    tables: tuple[Array, Array, Array],
+    hits: Array,
+) -> int:
+    """Fill in a row per match: the group of titles, the document, the wording, the lettering."""
+    terms, forms, written = word_hashes
+    hashes, lengths, is_title = tables
+    shift = np.uint64(64 - _FILTER_BITS)
+    count = 0
+    for body in range(1, len(offsets) - 1, 2):
+        word, last = offsets[body], offsets[body + 1]
+        while word < last:
+            state = terms[spellings[word]] * _MULTIPLIER
+            possible = lengths[np.uint64(state) >> shift] & 2
+            if word + 1 < last:
+                opening = (state + terms[spellings[word + 1]]) * _MULTIPLIER
+                possible |= lengths[np.uint64(opening) >> shift]
+            length, matched = 1, 0
+            while possible >> length and word + length <= last:
+                if length > 1:
+                    state = (state + terms[spellings[word + length - 1]]) * _MULTIPLIER
+                if possible >> length & 1 and is_title[np.uint64(state) >> shift]:
+                    low, high = 0, len(hashes) - 1
+                    while low < high:
+                        middle = (low + high) >> 1
+                        low, high = (middle + 1, high) if hashes[middle] < state else (low, middle)
+                    if hashes[low] == state:
+                        hits[count, 0], matched = low, length
+                length += 1
+            if matched:
+                hits[count, 1] = body // 2
+                hits[count, 2] = _hash(spellings, word, word + matched, forms, written)
+                hits[count, 3] = _hash(spellings, word, word + matched, written, written)
+                count += 1
+            word += matched if matched else 1
+    return count

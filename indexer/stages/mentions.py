@@ -1,0 +1,120 @@
+"""Title mentions, for the `neighbours` stage.
+
+A refresh looks for all titles in all texts. Another night looks for all titles in the new texts,
+and for the new titles in those old texts whose vectors hold the title's rarest words.
+"""
+
+import numpy as np
+
+from indexer.hashing import find
+from indexer.ragged import Array, Ragged, owners
+from indexer.similarity.mentions import TITLE_TYPES, Mentions, Titles, find_mentions, index_titles
+from indexer.similarity.search import SearchIndex
+from indexer.stages.analysis import Text
+from indexer.stages.archive import Archive
+from indexer.store import binary
+from indexer.store.binary import Columns
+from indexer.store.writer import ArrayQuery, Writer
+from indexer.workers import Workers
+
+# How many old texts a night reads again, or what share if that is more. Titles that would take
+# more are the most common ones, and wait for the next refresh.
+MAX_REREAD = 500
+MAX_REREAD_SHARE = 0.01
+
+_TITLES = ArrayQuery("titles", **TITLE_TYPES)
+_MENTIONS = f"""
+    SELECT document_id, {binary.elements("target_ids")}, {binary.elements("strengths")}
+    FROM mentions
+"""
+READS = _TITLES.sql, _MENTIONS
+
+
+def update(
+    writer: Writer, archive: Archive, index: SearchIndex, redo: bool, workers: Workers
+) -> Mentions:
+    """All mentions, between rows of the archive."""
+    renewed = archive.ids[archive.is_new | redo]
+    texts = archive.texts_of(renewed)
+    titles = _titles(texts, renewed)
+    scope = () if redo else ("document_id = ANY(%s::integer[])", archive.changed_ids)
+    if redo:
+        writer.replace("titles", titles.columns())
+        mentions = _find(texts, titles, renewed, workers)
+        sources = renewed
+    else:
+        stored_titles, stored = Titles(*writer.fetch_arrays(_TITLES)), _stored(writer)
+        writer.replace("titles", titles.columns(), *scope)
+        is_outdated = np.isin(stored_titles.document_id, archive.changed_ids)
+        renamed = _renamed(stored_titles.take(is_outdated), titles)
+        reread = _holders(archive, index, titles.take(np.isin(titles.document_id, renamed)))
+        titles = Titles.join([stored_titles.take(~is_outdated), titles])
+        found = _find(texts + archive.texts_of(reread), titles, np.append(renewed, reread), workers)
+        found = found.where(np.isin(found.sources, renewed) | np.isin(found.targets, renamed))
+        is_dropped = np.isin(stored.sources, archive.changed_ids) | np.isin(stored.targets, renamed)
+        mentions = Mentions.join([stored.where(~is_dropped), found])
+        sources = np.union1d(stored.sources[is_dropped], found.sources)
+        scope = ("document_id = ANY(%s::integer[])", sources)
+
+    written = mentions.where(np.isin(mentions.sources, sources)).strongest()
+    ids, firsts = np.unique(written.sources, return_index=True)
+    offsets = np.append(firsts, len(written.sources))
+    columns: Columns = {
+        "document_id": ids,
+        "target_ids": Ragged(offsets, written.targets),
+        "strengths": Ragged(offsets, written.strengths),
+    }
+    writer.replace("mentions", columns, *scope)
+    writer.index("titles", "mentions")
+    rows = archive.rows_of(mentions.sources), archive.rows_of(mentions.targets)
+    return Mentions(*rows, mentions.strengths)
+
+
+def _titles(texts: list[Text], ids: Array) -> Titles:
+    """Once each, though a document may have been read twice, or have an alias like its title."""
+    titles = Titles.join([text.titles() for text in texts])
+    titles = titles.take(np.isin(titles.document_id, ids))
+    return titles.take(np.sort(np.unique(titles.hash + titles.document_id, return_index=True)[1]))
+
+
+def _find(texts: list[Text], titles: Titles, sources: Array, workers: Workers) -> Mentions:
+    if not len(titles.hash):
+        return Mentions.join([])
+    index = index_titles(titles)
+    parts = workers.executor.map(
+        lambda t: find_mentions(index, t.shard.ids, t.words(), t.vocabulary), texts
+    )
+    found = Mentions.join(list(parts))
+    return found.where(np.isin(found.sources, sources))
+
+
+def _renamed(old: Titles, new: Titles) -> Array:
+    """The documents that have lost or gained a title."""
+    before, after = (titles.hash + titles.lettering + titles.document_id for titles in (old, new))
+    return np.union1d(
+        old.document_id[~np.isin(before, after)], new.document_id[~np.isin(after, before)]
+    )
+
+
+def _holders(archive: Archive, index: SearchIndex, titles: Titles) -> Array:
+    """The old documents that may mention these titles."""
+    terms = find(np.append(titles.rarest, titles.second), archive.term_ids).reshape(2, -1).T
+    lists = Ragged(index.term_offsets, index.documents)
+    limit = max(MAX_REREAD, MAX_REREAD_SHARE * len(archive.ids))
+    holders = [
+        np.intersect1d(lists[rarest], lists[second], assume_unique=True)
+        for rarest, second in np.unique(terms[terms.min(axis=1, initial=0) >= 0], axis=0)
+    ]
+    chosen: set[int] = set()
+    for rows in sorted((rows[~archive.is_new[rows]].tolist() for rows in holders), key=len):
+        if len(chosen) + len(added := set(rows) - chosen) <= limit:
+            chosen |= added
+    return np.sort(archive.ids[list(chosen)])
+
+
+def _stored(writer: Writer) -> Mentions:
+    rows = writer.fetch(_MENTIONS)
+    ids, target_ids, strengths = zip(*rows, strict=True) if rows else [()] * 3
+    targets = binary.decode(target_ids, np.int32)
+    sources = np.array(ids, np.int32)[owners(targets.offsets)]
+    return Mentions(sources, targets.values, binary.decode(strengths, np.float32).values)
