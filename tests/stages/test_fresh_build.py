@@ -71,7 +71,7 @@ def test_the_example_archive_falls_into_its_six_subjects(index):
 
 
 def test_related_links_are_the_strong_among_the_best_five(index):
-    index.run(EXAMPLES, min_link_score=0.2)
+    index.run(EXAMPLES, min_link_score=0.4)
     stored = snapshot(index, "neighbours", "links")
     best = [(a, b, "related", score) for a, rank, b, score in stored["neighbours"] if rank <= 5]
-    assert set(stored["links"]) == {link for link in best if link[3] >= 0.2} != set(best)
+    assert set(stored["links"]) == {link for link in best if link[3] >= 0.4} != set(best)
