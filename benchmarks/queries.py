@@ -98,7 +98,9 @@ def during(
 
     def mixed(number: int) -> Iterator[tuple[str, Values]]:
         chance = random.Random(SEED + number)
-        return ((kind, chance.choice(arguments)) for kind in cycle(chance.sample(kinds, len(kinds))))
+        return (
+            (kind, chance.choice(arguments)) for kind in cycle(chance.sample(kinds, len(kinds)))
+        )
 
     with ThreadPoolExecutor(CLIENTS + 1) as pool:
         run = pool.submit(night)

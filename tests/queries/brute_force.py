@@ -32,7 +32,8 @@ class BruteForce:
         for row in index.sql(
             """SELECT id, term_id, count, indexer_private.strength(count, mark) / norm
                       * indexer_private.rarity(documents, %s) AS weight
-               FROM unnest(%s::int[], %s::bigint[], %s::int[], %s::int[]) e(id, term_id, count, mark)
+               FROM unnest(%s::int[], %s::bigint[], %s::int[], %s::int[])
+                   AS e (id, term_id, count, mark)
                JOIN indexer_private.norms ON document_id = id
                LEFT JOIN indexer_private.frequencies USING (term_id)""",
             [self.size, *map(list, zip(*entries, strict=True))],
@@ -101,8 +102,8 @@ class BruteForce:
         terms = list({term for counts in self.counts.values() for term in counts})
         probabilities = defaultdict(float)
         for row in self.index.sql(
-            """SELECT id, sum(frequency) FROM indexer_private.terms JOIN indexer.lexicon USING (term)
-               WHERE id = ANY(%s) GROUP BY id, language""",
+            """SELECT id, sum(frequency) FROM indexer_private.terms
+               JOIN indexer.lexicon USING (term) WHERE id = ANY(%s) GROUP BY id, language""",
             [terms],
         ):
             probabilities[row["id"]] = max(probabilities[row["id"]], row["sum"])

@@ -14,7 +14,10 @@ MEASURES = ["score", "sim1", "sim2", "jaccard", "dice", "overlap", "tfidf", "tfi
 def test_a_measure_ranks_and_compares_as_defined(archive, brute_force, measure):
     values = brute_force.measure(measure, "70")
     rows = archive.similar(70, measure=measure)
-    assert [row["score"] for row in rows] == approx(sorted(values.values())[:-11:-1], abs=1e-5)
+    scores = brute_force.scores("70")
+    pool = sorted(scores, key=scores.get)[-200:] if measure.startswith("tfidf") else values
+    best = sorted((values[key] for key in pool), reverse=True)[:10]
+    assert [row["score"] for row in rows] == approx(best, abs=1e-5)
     if measure in ("sim1", "sim2"):
         assert [row["key"] for row in rows] == sorted(values, key=lambda n: (-values[n], n))[:10]
     shared = brute_force.measure("sim2", "70")
@@ -34,9 +37,9 @@ def test_the_shares_add_up_to_the_stored_score(archive, brute_force):
             assert len(terms) >= len(row["shared_terms"]) > 0
             assert terms[0]["term"] in row["shared_terms"]
             one, other = brute_force.classes[key], brute_force.classes[row["key"]]
-            assert sorted((t["class"], t["other_class"]) for t in terms if t["descriptor"]) == sorted(
-                (one[term], other[term]) for term in one.keys() & other.keys()
-            )
+            assert sorted(
+                (t["class"], t["other_class"]) for t in terms if t["descriptor"]
+            ) == sorted((one[term], other[term]) for term in one.keys() & other.keys())
 
 
 def test_a_mention_counts_in_either_direction_and_has_its_share(index, write_jsonl):

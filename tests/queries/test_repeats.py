@@ -31,7 +31,7 @@ def test_a_copy_stands_in_for_a_leader_that_does_not_pass(index, write_jsonl):
     assert keys(index.similar("x", ids=[ids["x"], ids["y"]])) == ["y"]
     assert index.compare("x", "y")[0]["value"] > 0.9999
 
-    index.reject("d00000", "y")
+    index.pair_reject("d00000", "y")
     for k in 19, 30:
         rows = index.similar("d00000", k)
         assert len(rows) == k and not {"d00002", "x", "y"} & set(keys(rows))

@@ -142,5 +142,5 @@ def test_outdated_entries_of_a_night_mislead_no_search(index, write_jsonl):
     index.run(write_jsonl(records), language="en")
     records[20]["text"], records[1]["text"] = "oboe", records[0]["text"] + " oboe"
     del records[40]
-    index.run(write_jsonl(records + generated(5, subjects=20, first=400)))
+    index.run(write_jsonl(records + generated(5, seed=1, subjects=20, first=400)))
     assert_best(index.similar("d00000", 30), BruteForce(index).scores("d00000"), 30)

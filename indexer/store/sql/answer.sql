@@ -37,12 +37,9 @@ BEGIN
 END
 $$;
 
--- Whether a score stands for a cosine of 0.9 or more. `one` is null for a text.
-CREATE FUNCTION indexer_private.is_near_duplicate(score real, one integer, other integer)
-RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT score >= indexer_private.score(0.9, 0) AND score >= indexer_private.score(
-        0.9, greatest(indexer_private.mention(one, other), indexer_private.mention(other, one)))
-$$;
+-- No title mention raises a score this high, so it stands for the cosine.
+CREATE FUNCTION indexer_private.is_near_duplicate(score real)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$ SELECT score >= 0.9::real $$;
 
 -- Half of a document's score halves every `half_life` days before the archive's newest date.
 CREATE FUNCTION indexer_private.freshness(document integer, half_life float8)
@@ -61,7 +58,7 @@ $$;
 -- Near-duplicates beyond their allowance come in only where that was left to us and nothing else
 -- fills the places; `is_full` says that there was no such need.
 CREATE FUNCTION indexer_private.choose(
-    origin integer, examples integer[], leaders integer[], members integer[], scores real[],
+    examples integer[], leaders integer[], members integer[], scores real[],
     results real[], k integer, min_score real, half_life float8, near_duplicates integer,
     OUT places integer[], OUT are_near boolean[], OUT is_full boolean)
 LANGUAGE plpgsql STABLE AS $$
@@ -77,10 +74,10 @@ BEGIN
                         ELSE result * indexer_private.freshness(member, half_life) END DESC, place) p;
     WITH marked AS MATERIALIZED (
         SELECT place, turn,
-               indexer_private.is_near_duplicate(scores[place], origin, leader) OR EXISTS (
+               indexer_private.is_near_duplicate(scores[place]) OR EXISTS (
                    SELECT FROM indexer_private.neighbours l, unnest(l.neighbour_ids, l.scores) n (id, score)
-                   WHERE l.document_id = leader AND l.scores[1] >= indexer_private.score(0.9, 0)
-                     AND indexer_private.is_near_duplicate(n.score, leader, n.id)
+                   WHERE l.document_id = leader AND indexer_private.is_near_duplicate(l.scores[1])
+                     AND indexer_private.is_near_duplicate(n.score)
                      AND n.id = ANY(examples || ordered_leaders[:turn - 1])
                    OFFSET 0) AS is_near
         FROM unnest(ordered, ordered_leaders) WITH ORDINALITY p (place, leader, turn)
@@ -137,7 +134,8 @@ DECLARE
     is_filtered CONSTANT boolean :=
         num_nonnulls(within_collection, language, published_from, published_to, metadata, ids) > 0;
     is_reranked CONSTANT boolean := half_life IS NOT NULL OR measure LIKE 'tfidf%';
-    wanted bigint := CASE WHEN is_reranked THEN greatest(5 * k::bigint, 50) ELSE k END;
+    wanted bigint := CASE WHEN is_reranked THEN greatest(5 * k::bigint, CASE WHEN measure LIKE 'tfidf%' THEN 200 ELSE 50 END)
+                          ELSE k END;
     examples integer[];
     origin integer;  -- The leader of the one document that is asked about.
     excluded integer[];
@@ -220,7 +218,7 @@ BEGIN
         END IF;
         leaders := array_fill(origin, ARRAY[cardinality(own_copies)]) || leaders;
         members := own_copies || members;
-        scores := array_fill(indexer_private.score(1, 0), ARRAY[cardinality(own_copies)]) || scores;
+        scores := array_fill(1::real, ARRAY[cardinality(own_copies)]) || scores;
         results := scores;
         IF measure <> 'score' THEN
             results := ARRAY(
@@ -229,7 +227,7 @@ BEGIN
                 ORDER BY l.place);
         END IF;
         choice := indexer_private.choose(
-            origin, examples, leaders, members, scores, results, k, min_score, half_life, near_duplicates);
+            examples, leaders, members, scores, results, k, min_score, half_life, near_duplicates);
         EXIT WHEN choice.is_full OR is_all OR min_score > ANY(results[cardinality(own_copies) + 1:]);
         IF NOT takes_stored THEN
             wanted := 4 * wanted;

@@ -84,7 +84,7 @@ BEGIN
         GROUP BY 1
     )
     SELECT ARRAY(SELECT id FROM sums WHERE total > 0 AND id NOT IN (SELECT unnest(excluded))
-                 ORDER BY total DESC),
+                 ORDER BY total DESC, id),
            cardinality(term_ids) <= most_terms
                AND NOT EXISTS (SELECT FROM heads WHERE entries IS NULL OR cardinality(entries) = share)
     INTO leaders, is_complete;
@@ -130,10 +130,11 @@ BEGIN
     ELSIF num_nonnulls(within_collection, language, published_from, published_to, metadata, ids) > 0 THEN
         budget := budget * 1.5;
     END IF;
-    -- The lists know nothing of mentions, but the night that chose the neighbours did.
+    -- The lists know nothing of mentions. The neighbours hold the best that mention the origin.
     known := ARRAY(
         SELECT unnest(neighbour_ids) FROM indexer_private.neighbours WHERE document_id = origin
-        UNION SELECT unnest(target_ids) FROM indexer_private.mentions WHERE document_id = origin
+        UNION (SELECT target FROM indexer_private.mentions, unnest(target_ids, strengths) m (target, strength)
+               WHERE document_id = origin ORDER BY strength DESC, target LIMIT wanted)
         EXCEPT SELECT unnest(excluded));
     wanted := wanted + cardinality(known);
     LOOP

@@ -11,6 +11,11 @@ DECLARE
     examples CONSTANT integer := cardinality(liked) + cardinality(liked_texts);
     counter_examples CONSTANT integer := cardinality(unliked) + cardinality(unliked_texts);
 BEGIN
+    IF cardinality(liked) = 1 AND examples + counter_examples = 1 THEN  -- The common case, sooner.
+        SELECT array_agg(term_id), array_agg(weight), array_agg(count), array_agg(mark)
+        INTO term_ids, weights, counts, marks FROM indexer_private.document_vector(liked[1]);
+        RETURN;
+    END IF;
     WITH parts AS (
         SELECT v.*, place <= cardinality(liked) AS is_liked
         FROM unnest(liked || unliked) WITH ORDINALITY d (id, place), indexer_private.document_vector(d.id) v
@@ -32,12 +37,9 @@ BEGIN
 END
 $$;
 
--- Whether a score stands for a cosine of 0.9 or more. `one` is null for a text.
-CREATE FUNCTION indexer_private.is_near_duplicate(score real, one integer, other integer)
-RETURNS boolean LANGUAGE sql STABLE AS $$
-    SELECT score >= indexer_private.score(0.9, 0) AND score >= indexer_private.score(
-        0.9, greatest(indexer_private.mention(one, other), indexer_private.mention(other, one)))
-$$;
+-- No title mention raises a score this high, so it stands for the cosine.
+CREATE FUNCTION indexer_private.is_near_duplicate(score real)
+RETURNS boolean LANGUAGE sql IMMUTABLE AS $$ SELECT score >= 0.9::real $$;
 
 -- Half of a document's score halves every `half_life` days before the archive's newest date.
 CREATE FUNCTION indexer_private.freshness(document integer, half_life float8)
@@ -56,7 +58,7 @@ $$;
 -- Near-duplicates beyond their allowance come in only where that was left to us and nothing else
 -- fills the places; `is_full` says that there was no such need.
 CREATE FUNCTION indexer_private.choose(
-    origin integer, examples integer[], leaders integer[], members integer[], scores real[],
+    examples integer[], leaders integer[], members integer[], scores real[],
     results real[], k integer, min_score real, half_life float8, near_duplicates integer,
     OUT places integer[], OUT are_near boolean[], OUT is_full boolean)
 LANGUAGE plpgsql STABLE AS $$
@@ -72,10 +74,10 @@ BEGIN
                         ELSE result * indexer_private.freshness(member, half_life) END DESC, place) p;
     WITH marked AS MATERIALIZED (
         SELECT place, turn,
-               indexer_private.is_near_duplicate(scores[place], origin, leader) OR EXISTS (
+               indexer_private.is_near_duplicate(scores[place]) OR EXISTS (
                    SELECT FROM indexer_private.neighbours l, unnest(l.neighbour_ids, l.scores) n (id, score)
-                   WHERE l.document_id = leader AND l.scores[1] >= indexer_private.score(0.9, 0)
-                     AND indexer_private.is_near_duplicate(n.score, leader, n.id)
+                   WHERE l.document_id = leader AND indexer_private.is_near_duplicate(l.scores[1])
+                     AND indexer_private.is_near_duplicate(n.score)
                      AND n.id = ANY(examples || ordered_leaders[:turn - 1])
                    OFFSET 0) AS is_near
         FROM unnest(ordered, ordered_leaders) WITH ORDINALITY p (place, leader, turn)
@@ -90,38 +92,32 @@ BEGIN
 END
 $$;
 
-CREATE FUNCTION indexer_private.spelling(term bigint)
-RETURNS text LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (SELECT spelling FROM indexer_private.commonest_spellings WHERE term_id = term);
-END
-$$;
-
 -- What some leaders have in common with a query: sim2, and the terms that add most to the score.
 CREATE FUNCTION indexer_private.in_common(
-    term_ids bigint[], weights float8[], marks integer[], leaders integer[])
-RETURNS TABLE (leader integer, sim2 bigint, shared_terms text[]) LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    shown CONSTANT integer := 8;
-    size CONSTANT integer := indexer_private.archive_size();
-BEGIN
-    RETURN QUERY
+    term_ids bigint[], weights float8[], counts integer[], marks integer[], is_single boolean,
+    leaders integer[])
+RETURNS TABLE (leader integer, sim2 bigint, shared_terms text[]) LANGUAGE sql STABLE AS $$
     WITH asked AS MATERIALIZED (
-        SELECT int8send(q.term_id) AS term, q.term_id, q.mark,
-               q.weight * indexer_private.rarity(
-                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = q.term_id),
-                   size) AS factor
-        FROM unnest(term_ids, weights, marks) q (term_id, weight, mark)
+        -- A single example's weights give its rarities away, up to a factor, and spare the look-ups.
+        SELECT int8send(q.term_id) AS term, q.term_id, indexer_private.is_descriptor(q.mark) AS describes,
+               q.weight * CASE WHEN is_single THEN q.weight / nullif(indexer_private.strength(q.count, q.mark), 0)
+                               ELSE indexer_private.rarity(
+                                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = q.term_id),
+                                   (SELECT indexer_private.archive_size())) END AS factor
+        FROM unnest(term_ids, weights, counts, marks) q (term_id, weight, count, mark)
     ), shared AS (
-        SELECT e.id, term_id, indexer_private.is_descriptor(e.mark) AND indexer_private.is_descriptor(asked.mark) AS describes,
-               factor * indexer_private.strength(e.count, e.mark) AS part
+        SELECT e.id, term_id, describes AND indexer_private.is_descriptor(e.mark) AS describes,
+               (factor * indexer_private.strength(e.count, e.mark))::real AS part
         FROM indexer_private.entries(leaders) e JOIN asked USING (term)
+        ORDER BY e.id, part DESC, term_id
     )
-    SELECT id, described, ARRAY(SELECT indexer_private.spelling(term) FROM unnest(best) term)
+    SELECT id, described,
+           ARRAY(SELECT (SELECT spelling COLLATE "default" FROM indexer_private.spellings
+                         WHERE term_id = best.term ORDER BY occurrences DESC, spellings.spelling LIMIT 1)
+                 FROM (SELECT unnest(terms[:8]) AS term) best)
     FROM (SELECT id, count(*) FILTER (WHERE describes) AS described,
-                 (array_agg(term_id ORDER BY part DESC, term_id) FILTER (WHERE part > 0))[:shown] AS best
-          FROM shared GROUP BY id) s;
-END
+                 array_agg(term_id) FILTER (WHERE part > 0) AS terms
+          FROM shared GROUP BY id) s
 $$;
 
 CREATE FUNCTION indexer_private.answer(
@@ -130,7 +126,7 @@ CREATE FUNCTION indexer_private.answer(
     metadata jsonb, ids integer[], lowest float8, half_life float8, near_duplicates integer, measure text)
 RETURNS TABLE (key text, title text, score real, sim2 integer, shared_terms text[], collection text,
                id integer, url text, published date, near_duplicate boolean, rank integer)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off AS $$
 DECLARE
     most_examples CONSTANT integer := 1000;
     given CONSTANT integer := cardinality(liked || unliked) + cardinality(liked_texts || unliked_texts);
@@ -138,7 +134,8 @@ DECLARE
     is_filtered CONSTANT boolean :=
         num_nonnulls(within_collection, language, published_from, published_to, metadata, ids) > 0;
     is_reranked CONSTANT boolean := half_life IS NOT NULL OR measure LIKE 'tfidf%';
-    wanted bigint := CASE WHEN is_reranked THEN greatest(5 * k::bigint, 50) ELSE k END;
+    wanted bigint := CASE WHEN is_reranked THEN greatest(5 * k::bigint, CASE WHEN measure LIKE 'tfidf%' THEN 200 ELSE 50 END)
+                          ELSE k END;
     examples integer[];
     origin integer;  -- The leader of the one document that is asked about.
     excluded integer[];
@@ -152,6 +149,7 @@ DECLARE
     results real[];
     is_all boolean;
     choice record;
+    chosen integer[];
 BEGIN
     PERFORM indexer_private.require(k >= 0, 'k must not be negative'),
             indexer_private.require(near_duplicates >= 0, 'near_duplicates must not be negative'),
@@ -220,7 +218,7 @@ BEGIN
         END IF;
         leaders := array_fill(origin, ARRAY[cardinality(own_copies)]) || leaders;
         members := own_copies || members;
-        scores := array_fill(indexer_private.score(1, 0), ARRAY[cardinality(own_copies)]) || scores;
+        scores := array_fill(1::real, ARRAY[cardinality(own_copies)]) || scores;
         results := scores;
         IF measure <> 'score' THEN
             results := ARRAY(
@@ -229,7 +227,7 @@ BEGIN
                 ORDER BY l.place);
         END IF;
         choice := indexer_private.choose(
-            origin, examples, leaders, members, scores, results, k, min_score, half_life, near_duplicates);
+            examples, leaders, members, scores, results, k, min_score, half_life, near_duplicates);
         EXIT WHEN choice.is_full OR is_all OR min_score > ANY(results[cardinality(own_copies) + 1:]);
         IF NOT takes_stored THEN
             wanted := 4 * wanted;
@@ -237,10 +235,11 @@ BEGIN
         takes_stored := false;
     END LOOP;
 
+    chosen := ARRAY(SELECT leaders[place] FROM unnest(choice.places) place);
     RETURN QUERY
     WITH common AS MATERIALIZED (
         SELECT * FROM indexer_private.in_common(
-            query.term_ids, query.weights, query.marks, ARRAY(SELECT leaders[place] FROM unnest(choice.places) place))
+            query.term_ids, query.weights, query.counts, query.marks, given = 1, chosen)
     )
     SELECT d.key COLLATE "default", d.title, results[p.place], coalesce(common.sim2, 0)::integer,
            coalesce(common.shared_terms, '{}'),
@@ -266,6 +265,6 @@ $$;
 
 REVOKE ALL ON FUNCTION
     indexer_private.query_vector, indexer_private.is_near_duplicate, indexer_private.freshness,
-    indexer_private.choose, indexer_private.spelling, indexer_private.in_common,
+    indexer_private.choose, indexer_private.in_common,
     indexer_private.answer, indexer_private.require
 FROM PUBLIC;

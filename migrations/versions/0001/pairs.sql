@@ -30,8 +30,10 @@ LANGUAGE sql STABLE SECURITY DEFINER ROWS 30 SET search_path = pg_catalog, pg_te
         FROM pair, (SELECT coalesce(sum(product), 0) AS cosine FROM shared) s
     )
     SELECT * FROM (
-        SELECT 'term' AS kind, indexer_private.spelling(term_id) AS term, indexer_private.class_of(mark),
-               indexer_private.class_of(other_mark),
+        SELECT 'term' AS kind,
+               (SELECT s.spelling COLLATE "default" FROM indexer_private.commonest_spellings s
+                WHERE s.term_id = shared.term_id) AS term,
+               indexer_private.class_of(mark), indexer_private.class_of(other_mark),
                indexer_private.is_descriptor(mark) AND indexer_private.is_descriptor(other_mark),
                coalesce(product * by_terms / nullif(cosine, 0), 0) AS share
         FROM shared, total

@@ -30,17 +30,19 @@ RETURNS TABLE (leader integer, id integer, place bigint) LANGUAGE sql STABLE AS 
     WHERE member IS NOT NULL LIMIT most
 $$;
 
--- The leaders of all groups that pass, or null if more than `most` documents do. Planned anew on
+-- The documents that pass and their leaders, or null if more than `most` may pass. Planned anew on
 -- each call, because the filters' values decide which index serves.
 CREATE FUNCTION indexer_private.few_passing(
     most integer, within_collection text, language text, published_from date, published_to date,
     metadata jsonb, ids integer[])
 RETURNS integer[] LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_custom_plan SET enable_seqscan = off SET jit = off AS $$
+SET plan_cache_mode = force_custom_plan SET enable_seqscan = off SET enable_bitmapscan = on AS $$
 DECLARE
     members integer[];
 BEGIN
-    IF cardinality(ids) <= most THEN
+    IF cardinality(ids) <= most AND num_nonnulls($2, $3, $4, $5, $6) = 0 THEN
+        members := ids;
+    ELSIF cardinality(ids) <= most THEN
         members := ARRAY(SELECT d.id FROM indexer_private.passing($2, $3, $4, $5, $6) d
                          WHERE d.id = ANY(ARRAY(SELECT unnest(ids))));
     ELSIF num_nonnulls($2, $3, $4, $5, $6) > 0 THEN
@@ -63,14 +65,17 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- A book spreads its weight too thin for the budget, so it asks with its heaviest terms.
     most_terms CONSTANT bigint := least(budget / 25, 1e9);
+    least_part CONSTANT integer := 40;
 BEGIN
     WITH asked AS (
         SELECT term_id, weight, least(2 + budget * weight ^ 2 / sum(weight ^ 2) OVER (), 1e9)::integer AS share
         FROM (SELECT * FROM unnest(term_ids, weights) q (term_id, weight)
               WHERE weight <> 0 ORDER BY abs(weight) DESC, term_id LIMIT most_terms) q
     ), heads AS MATERIALIZED (
-        SELECT weight, share, l.entries
-        FROM asked, LATERAL (SELECT entries[:share] FROM indexer_private.term_lists
+        -- A slice fetches the whole array, so a long list waits until a fair part of it is wanted.
+        SELECT weight, share,
+               CASE WHEN pg_column_size(l.entries) / 8 / least_part <= share THEN l.entries[:share] END AS entries
+        FROM asked, LATERAL (SELECT entries FROM indexer_private.term_lists
                              WHERE term_id = asked.term_id OFFSET 0) l
     ), sums AS (
         SELECT (entry & 4294967295)::integer AS id, sum(weight * (entry >> 32)) AS total
@@ -79,9 +84,9 @@ BEGIN
         GROUP BY 1
     )
     SELECT ARRAY(SELECT id FROM sums WHERE total > 0 AND id NOT IN (SELECT unnest(excluded))
-                 ORDER BY total DESC),
+                 ORDER BY total DESC, id),
            cardinality(term_ids) <= most_terms
-               AND NOT EXISTS (SELECT FROM heads WHERE cardinality(entries) = share)
+               AND NOT EXISTS (SELECT FROM heads WHERE entries IS NULL OR cardinality(entries) = share)
     INTO leaders, is_complete;
 END
 $$;
@@ -95,11 +100,11 @@ CREATE FUNCTION indexer_private.search(
     published_from date DEFAULT NULL, published_to date DEFAULT NULL, metadata jsonb DEFAULT NULL,
     ids integer[] DEFAULT NULL, min_score real DEFAULT 0)
 RETURNS TABLE (id integer, score real) LANGUAGE plpgsql STABLE ROWS 10
-SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off AS $$
 DECLARE
     -- Up to so many passing documents are all scored, and up to so many are listed beforehand.
-    most_scored CONSTANT integer := 150;
-    most_listed CONSTANT integer := 1500;
+    most_scored CONSTANT integer := 300;
+    most_listed CONSTANT integer := 5000;
     widening CONSTANT integer := 4;
     wanted bigint := 40 + 2 * k::bigint;
     budget float8 := 130 * wanted;
@@ -119,13 +124,17 @@ BEGIN
     origin := (SELECT leader FROM indexer_private.with_leaders(ARRAY[origin]));
     among := indexer_private.few_passing(
         most_listed, within_collection, language, published_from, published_to, metadata, ids);
+    -- Most entries will be of documents that do not pass, and those are cheap to drop if listed.
     IF among IS NOT NULL THEN
-        budget := budget * widening;
+        budget := budget * 6;
+    ELSIF num_nonnulls(within_collection, language, published_from, published_to, metadata, ids) > 0 THEN
+        budget := budget * 1.5;
     END IF;
-    -- The lists know nothing of mentions, but the night that chose the neighbours did.
+    -- The lists know nothing of mentions. The neighbours hold the best that mention the origin.
     known := ARRAY(
         SELECT unnest(neighbour_ids) FROM indexer_private.neighbours WHERE document_id = origin
-        UNION SELECT unnest(target_ids) FROM indexer_private.mentions WHERE document_id = origin
+        UNION (SELECT target FROM indexer_private.mentions, unnest(target_ids, strengths) m (target, strength)
+               WHERE document_id = origin ORDER BY strength DESC, target LIMIT wanted)
         EXCEPT SELECT unnest(excluded));
     wanted := wanted + cardinality(known);
     LOOP

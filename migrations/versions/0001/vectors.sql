@@ -78,7 +78,9 @@ RETURNS TABLE (id integer, score real)
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     size CONSTANT integer := indexer_private.archive_size();
+    own indexer_private.mentions;
 BEGIN
+    SELECT * INTO own FROM indexer_private.mentions WHERE document_id = origin;
     RETURN QUERY
     WITH asked AS MATERIALIZED (
         SELECT int8send(q.term_id) AS term,
@@ -90,15 +92,15 @@ BEGIN
         SELECT e.id, sum(asked.factor * indexer_private.strength(e.count, e.mark)) AS total
         FROM indexer_private.entries(leaders) e JOIN asked USING (term) GROUP BY e.id
     ), parts AS MATERIALIZED (
-        SELECT n.document_id, coalesce(sums.total / nullif(n.norm, 0), 0) AS cosine,
-               CASE WHEN origin IS NULL THEN 0
-                    ELSE greatest(indexer_private.mention(origin, n.document_id),
-                                  indexer_private.mention(n.document_id, origin)) END AS mention
-        FROM indexer_private.norms n LEFT JOIN sums ON sums.id = n.document_id
-        WHERE n.document_id = ANY(leaders)
+        SELECT sums.id,
+               total / (SELECT nullif(norm, 0) FROM indexer_private.norms WHERE document_id = sums.id) AS cosine,
+               greatest(0, own.strengths[array_position(own.target_ids, sums.id)],
+                        (SELECT m.strengths[array_position(m.target_ids, origin)]
+                         FROM indexer_private.mentions m
+                         WHERE origin IS NOT NULL AND m.document_id = sums.id)) AS mention
+        FROM sums
     )
-    SELECT document_id, indexer_private.score(greatest(cosine, 0), mention)
-    FROM parts WHERE cosine > 0 OR mention > 0;
+    SELECT parts.id, indexer_private.score(cosine, mention) FROM parts WHERE cosine > 0;
 END
 $$;
 
