@@ -41,5 +41,5 @@ class RemovalError(IndexerError):
     exit_code = 6
 
 
-# The run finished, but a file that was readable before is not any more.
+# The run finished, but a file or a record newly cannot be read or analysed.
 NEW_PROBLEMS_EXIT_CODE = 7

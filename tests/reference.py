@@ -63,15 +63,15 @@ def cosines(records, language):
         strengths[record["id"]] = own = {}
         for term, count in Counter(title + body).items():
             expected = len(title + body) * probabilities(language).get(term, 1e-8)
-            if (relevance_class := math.floor(math.log2(count / expected))) >= 2:
-                repeats = 1.4 * math.sqrt(relevance_class) * (count**0.2 - 1)
+            if (relevance_class := math.floor(math.log2(count / expected))) >= 1:
+                repeats = 0.75 * math.sqrt(relevance_class) * (math.cbrt(count) - 1)
                 own[term] = relevance_class**0.4 * (1 + repeats)
     frequencies = Counter(term for own in strengths.values() for term in own)
     vectors = {}
     for key, own in strengths.items():
         for term in own:
             idf = math.log((len(records) + 1) / (frequencies[term] + 0.5))
-            own[term] *= math.sqrt(idf) * (1 - 0.8 / frequencies[term])
+            own[term] *= idf**0.45 * (1 - 0.8 / frequencies[term])
         vectors[key] = {term: weight / math.hypot(*own.values()) for term, weight in own.items()}
     return {
         (one, other): sum(x[term] * y[term] for term in x.keys() & y.keys())

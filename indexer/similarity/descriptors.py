@@ -9,7 +9,7 @@ from indexer.similarity.vectors import DESCRIBES, IN_TEMPLATE, Vectors
 from indexer.text.lexicon import Terms
 
 # Neighbours also use terms that are too common to be descriptors, down to this class.
-MIN_VECTOR_CLASS = 2
+MIN_VECTOR_CLASS = 1
 MAX_COUNT = 255
 
 
@@ -25,7 +25,7 @@ def describe(text: Ragged, terms: Terms, stopped: Array, settings: Settings) -> 
     expected = lengths * terms.probabilities[counted.numbers]
     classes = np.frexp(counted.counts / expected)[1] - 1  # floor(log2(x)), exactly
 
-    is_kept = (classes >= min(MIN_VECTOR_CLASS, settings.min_class)) & ~stopped[counted.numbers]
+    is_kept = (classes >= MIN_VECTOR_CLASS) & ~stopped[counted.numbers]
     kept_offsets, kept = keep_values(counted.offsets, is_kept)
     classes, numbers = classes[kept], counted.numbers[kept]
     describes = (classes >= settings.min_class) & (terms.sightings[numbers] >= settings.min_count)

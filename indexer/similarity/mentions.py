@@ -150,11 +150,11 @@ def find_mentions(index: TitleIndex, ids: Array, text: Ragged, vocabulary: Vocab
     _, documents, wordings, letterings = hits[owners(offsets)].T
     titles = index.titles.take(rows)
     odds = (
-        0.2 * np.minimum(titles.bits, 21)
-        + 2.25 * (titles.words > 1)
+        0.17 * np.minimum(titles.bits, 21)
+        + 3.0 * (titles.words > 1)
         + 2.25 * (titles.wording == wordings)
         + 1.0 * (titles.lettering == letterings)
-        - 6.4
+        - 5.8
     )
     strengths = 1 / (1 + np.exp(-odds)) / np.repeat(ends - starts, ends - starts)
     found = Mentions(ids[documents], titles.document_id, strengths.astype(np.float32))

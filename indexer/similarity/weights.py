@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from indexer.ragged import Array, gather
-from indexer.similarity.descriptors import MAX_COUNT, MIN_VECTOR_CLASS
+from indexer.similarity.descriptors import MAX_COUNT
 from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
 
 
@@ -17,8 +17,8 @@ def _strengths() -> Array:
     """By mark and count. Repeating a word says the more, the rarer the word is."""
     marks, counts = np.ogrid[:256, : MAX_COUNT + 1]
     classes = marks & CLASS_MASK
-    is_ranked = (classes >= MIN_VECTOR_CLASS) & (marks & IN_TEMPLATE == 0)
-    repeats = 1.4 * np.sqrt(classes) * (counts.clip(1) ** 0.2 - 1)
+    is_ranked = marks & IN_TEMPLATE == 0
+    repeats = 0.75 * np.sqrt(classes) * (np.cbrt(counts.clip(1)) - 1)
     return (is_ranked * classes**0.4 * (1 + repeats)).astype(np.float32)
 
 
@@ -53,10 +53,10 @@ def document_frequencies(vectors: Vectors, term_count: int) -> Array:
 
 
 def rarities(frequencies: Array, documents: int) -> Array:
-    """The root of an idf that is never zero, damped for a term that has few documents to join."""
+    """From an idf that is never zero, damped for a term that has few documents to join."""
     frequencies = frequencies.clip(1)
     idfs = np.log((max(documents, 1) + 1) / (frequencies + 0.5))
-    return (np.sqrt(idfs) * (1 - 0.8 / frequencies)).astype(np.float32)
+    return (idfs**0.45 * (1 - 0.8 / frequencies)).astype(np.float32)
 
 
 def weigh(vectors: Vectors, by_term: Array) -> Weighted:

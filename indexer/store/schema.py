@@ -74,6 +74,7 @@ collections = _table(
     append=Boolean,
     digest=Text,
     options=JSONB,
+    drafts=ARRAY(BigInteger),
 )
 
 problems = _table(

@@ -147,7 +147,7 @@ SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = o
 #variable_conflict use_column
 DECLARE
     max_characters CONSTANT integer := 1000000;
-    min_vector_class CONSTANT integer := 2;
+    min_vector_class CONSTANT integer := 1;
     max_count CONSTANT integer := 255;
     describes CONSTANT integer := 128;
     number_probability CONSTANT double precision := 1e-4;
@@ -220,7 +220,7 @@ BEGIN
         FROM classed,
         LATERAL (SELECT class + describes * (class >= stored.min_class
                                              AND sightings >= stored.min_count)::integer AS mark) m
-        WHERE class >= least(min_vector_class, stored.min_class)
+        WHERE class >= min_vector_class
     )
     SELECT id, coalesce(weight / nullif(sqrt(sum(weight * weight) OVER ()), 0), 0), n, mark FROM weighed;
 END

@@ -4,16 +4,16 @@
 -- A mark holds the class in its low six bits; 64 says "part of a template", 128 "a descriptor".
 CREATE FUNCTION indexer_private.strength(count integer, mark integer)
 RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT CASE WHEN mark & 64 = 0 AND mark & 63 >= 2
+    SELECT CASE WHEN mark & 64 = 0
                 THEN (mark & 63)::float8 ^ 0.4
-                     * (1 + 1.4 * sqrt((mark & 63)::float8) * (count::float8 ^ 0.2 - 1))
+                     * (1 + 0.75 * sqrt((mark & 63)::float8) * (cbrt(count::float8) - 1))
                 ELSE 0 END
 $$;
 
 -- For a term that `documents` of `archive_size` had at the last refresh; null counts as one.
 CREATE FUNCTION indexer_private.rarity(documents integer, archive_size integer)
 RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT sqrt(ln((greatest(archive_size, 1) + 1) / (coalesce(documents, 1) + 0.5::float8)))
+    SELECT ln((greatest(archive_size, 1) + 1) / (coalesce(documents, 1) + 0.5::float8)) ^ 0.45
            * (1 - 0.8::float8 / coalesce(documents, 1))
 $$;
 

@@ -27,6 +27,7 @@ CREATE TABLE indexer_private.collections (
     append BOOLEAN NOT NULL,
     digest TEXT,
     options JSONB NOT NULL,
+    drafts BIGINT[] NOT NULL,
     PRIMARY KEY (id)
 );
 
