@@ -22,6 +22,7 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
+    func,
 )
 from sqlalchemy.dialects import postgresql
 from sqlalchemy.dialects.postgresql import ARRAY, INT4MULTIRANGE, JSONB, ExcludeConstraint
@@ -270,6 +271,8 @@ AFTER_LOAD = [
     _index(terms, "term"),
     _index(documents, "id", unique=True),
     _index(documents, "key", "collection_id", unique=True),
+    # For finding a document by its text. Unlike a hash, a length needs no decompressing.
+    Index("documents_by_length", func.octet_length(documents.c.body)),
     _index(fingerprints, "document_id", unique=True),
     _index(copies, "document_id", unique=True),
     _index(copies, "leader_id"),

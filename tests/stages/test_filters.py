@@ -62,7 +62,7 @@ def test_matching_catches_up_after_runs_that_stop_early(archive, write_jsonl):
 
 def test_feedback_moves_a_filter_and_can_be_taken_back(archive, write_jsonl):
     def subjects():
-        return {int(key[1:]) % 8 for key in keys(archive.filter_preview("one", k=8))}
+        return {int(key[1:]) % 8 for key in keys(archive.filter_preview("one", k=6))}
 
     archive.filter_add("one", "d00000", "d00001")
     archive.run(write_jsonl(FIRST + SECOND))

@@ -27,12 +27,13 @@ texts = st.lists(
     st.sampled_from(PIECES) | st.characters(min_codepoint=1, codec="utf-8"), max_size=25
 ).map("".join)
 
-# Each stored vector of a document without a title, beside the vector of its text.
+# Each stored vector of a document without a title, beside the vector of its text. The dash
+# keeps the text from being recognised.
 DIFFERENCES = """
     SELECT d.key, v.* FROM indexer.documents d, LATERAL (
         SELECT term_id, stored.mark, fresh.mark, stored.weight, fresh.weight
         FROM indexer_private.document_vector(d.id) stored
-        FULL JOIN (SELECT * FROM indexer_private.text_vector(d.body, d.language)
+        FULL JOIN (SELECT * FROM indexer_private.text_vector(d.body || ' -', d.language)
                    WHERE weight > 0) fresh
             USING (term_id, count)
         WHERE (stored.mark = fresh.mark AND abs(stored.weight - fresh.weight) < 1e-5) IS NOT TRUE) v
@@ -86,6 +87,24 @@ def test_a_documents_text_gives_its_stored_vector(index, write_jsonl):
         assert len(index.sql("SELECT passage FROM indexer.boilerplate")) == 3
         assert index.sql(DIFFERENCES) == []
     assert vector(index, "Star") == []
+
+
+def test_a_documents_own_text_finds_it_first(index, write_jsonl):
+    records = [one | {"text": f"{one['text']}.\n{FOOTER}"} for one in generated(30, subjects=2)]
+    # Here the title outweighs the body, whose words alone are nearer to the second document.
+    body = "The oboe and the bassoon are played with a reed, and the tuba is not played with one"
+    records += [
+        {"id": "titled", "title": "Quartzite gneiss basalt schist", "text": body},
+        {"id": "plain", "title": "Oboe", "text": body + " at all"},
+    ]
+    index.run(write_jsonl(records), language="en")
+    assert index.sql("TABLE indexer.boilerplate")
+    for record in records:
+        for text in record["text"] + "\n", f"{record['title']}\n\n{record['text']}":
+            [best] = index.similar(text=text, k=1)
+            assert (best["key"], best["score"]) == (record["id"], pytest.approx(1, abs=1e-5))
+    for record in records[:30]:
+        assert index.similar(text=record["text"].replace(" ", "  "))[0]["key"] == record["id"]
 
 
 def test_short_empty_and_long_texts(index, write_jsonl):

@@ -137,7 +137,30 @@ BEGIN
 END
 $$;
 
--- The vector that a document with this body and no title would have, with unit weights.
+-- The document whose body this text is, perhaps below a line with its title; or null. A short body
+-- without its title may be anybody's words, as in indexer/stages/duplicates.py.
+CREATE FUNCTION indexer_private.same_text(content text)
+RETURNS integer LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    min_body_bytes CONSTANT integer := 80;
+    blanks CONSTANT text := E' \t\r\n';
+    first_line CONSTANT text := split_part(content COLLATE "C", E'\n', 1);
+BEGIN
+    RETURN (
+        SELECT d.id
+        FROM (VALUES (NULL, content), (btrim(first_line, blanks), substr(content, length(first_line) + 2)))
+                 t (title, rest),
+             LATERAL (SELECT rest UNION SELECT btrim(rest, blanks)) b (body),
+             LATERAL (SELECT id, key, title, body FROM indexer_private.documents
+                      WHERE octet_length(body) = octet_length(b.body) OFFSET 0) d
+        WHERE coalesce(d.title = t.title COLLATE "C", octet_length(b.body) >= min_body_bytes)
+          AND d.body = b.body COLLATE "C"
+        ORDER BY t.title IS NULL, d.key, d.id LIMIT 1);
+END
+$$;
+
+-- The vector that a document with this body and no title would have, with unit weights. The text
+-- of an indexed document gets that document's, which its title and its template have shaped too.
 -- There is no stemmer here. So a word that neither the lexicon nor the archive has in this form is
 -- a term of its own, which matches nothing but counts in the vector's length.
 CREATE FUNCTION indexer_private.text_vector(text text, language text DEFAULT NULL)
@@ -161,6 +184,13 @@ BEGIN
     IF length($1) > max_characters THEN
         RAISE EXCEPTION 'the text has % characters, and the limit is %; give a part of it',
             length($1), max_characters USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    RETURN QUERY
+    SELECT v.* FROM indexer_private.same_text($1) own
+    JOIN indexer_private.documents d ON d.id = own AND d.language = coalesce($2, d.language)
+    CROSS JOIN indexer_private.document_vector(d.id) v;
+    IF FOUND THEN
+        RETURN;
     END IF;
     words := indexer_private.without_boilerplate(indexer_private.passages($1));
     word_count := cardinality(words);
@@ -228,5 +258,5 @@ $$;
 
 REVOKE ALL ON FUNCTION
     indexer_private.passages, indexer_private.without_boilerplate, indexer_private.folded,
-    indexer_private.text_language, indexer_private.text_vector
+    indexer_private.text_language, indexer_private.same_text, indexer_private.text_vector
 FROM PUBLIC;
