@@ -56,11 +56,11 @@ $$;
 
 -- Chooses k places from a pool, in the order to show them. `results` are the measure's values.
 -- Near-duplicates beyond their allowance come in only where that was left to us and nothing else
--- fills the places; `is_full` says that there was no such need.
+-- fills the places; `is_full` says that there was no such need. `repeats` counts those in the pool.
 CREATE FUNCTION indexer_private.choose(
     examples integer[], leaders integer[], members integer[], scores real[],
     results real[], k integer, min_score real, half_life float8, near_duplicates integer,
-    OUT places integer[], OUT are_near boolean[], OUT is_full boolean)
+    OUT places integer[], OUT are_near boolean[], OUT is_full boolean, OUT repeats integer)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     allowed CONSTANT integer := coalesce(near_duplicates, greatest(k / 4, 1));
@@ -87,8 +87,8 @@ BEGIN
         WHERE NOT is_spare OR near_duplicates IS NULL ORDER BY is_spare, turn LIMIT k
     )
     SELECT array_agg(place ORDER BY turn), array_agg(is_near ORDER BY turn),
-           count(*) FILTER (WHERE NOT is_spare) = k
-    INTO places, are_near, is_full FROM chosen;
+           count(*) FILTER (WHERE NOT is_spare) = k, (SELECT count(*) FROM marked WHERE is_near)
+    INTO places, are_near, is_full, repeats FROM chosen;
 END
 $$;
 
@@ -110,14 +110,17 @@ RETURNS TABLE (leader integer, sim2 bigint, shared_terms text[]) LANGUAGE sql ST
                (factor * indexer_private.strength(e.count, e.mark))::real AS part
         FROM indexer_private.entries(leaders) e JOIN asked USING (term)
         ORDER BY e.id, part DESC, term_id
+    ), best AS MATERIALIZED (
+        SELECT id, count(*) FILTER (WHERE describes) AS described,
+               (array_agg(term_id) FILTER (WHERE part > 0))[:8] AS terms
+        FROM shared GROUP BY id
+    ), spelled AS (  -- Results share their terms, so each is looked up once.
+        SELECT array_agg(term) AS known,
+               array_agg((SELECT spelling COLLATE "default" FROM indexer_private.spellings s
+                          WHERE term_id = term ORDER BY occurrences DESC, s.spelling LIMIT 1)) AS words
+        FROM (SELECT DISTINCT unnest(terms) AS term FROM best) t
     )
-    SELECT id, described,
-           ARRAY(SELECT (SELECT spelling COLLATE "default" FROM indexer_private.spellings
-                         WHERE term_id = best.term ORDER BY occurrences DESC, spellings.spelling LIMIT 1)
-                 FROM (SELECT unnest(terms[:8]) AS term) best)
-    FROM (SELECT id, count(*) FILTER (WHERE describes) AS described,
-                 array_agg(term_id) FILTER (WHERE part > 0) AS terms
-          FROM shared GROUP BY id) s
+    SELECT id, described, ARRAY(SELECT words[array_position(known, unnest(terms))]) FROM best, spelled
 $$;
 
 CREATE FUNCTION indexer_private.answer(
@@ -182,6 +185,7 @@ BEGIN
     END IF;
     query := indexer_private.query_vector(liked, liked_texts, unliked, unliked_texts, text_language);
 
+    -- The stored neighbours are the first pool. Each later one makes room for the repeats seen so far.
     takes_stored := origin IS NOT NULL AND measure = 'score' AND NOT is_reranked;
     LOOP
         IF takes_stored THEN
@@ -229,9 +233,7 @@ BEGIN
         choice := indexer_private.choose(
             examples, leaders, members, scores, results, k, min_score, half_life, near_duplicates);
         EXIT WHEN choice.is_full OR is_all OR min_score > ANY(results[cardinality(own_copies) + 1:]);
-        IF NOT takes_stored THEN
-            wanted := 4 * wanted;
-        END IF;
+        wanted := wanted + 2 * choice.repeats + (NOT takes_stored)::integer;
         takes_stored := false;
     END LOOP;
 

@@ -32,6 +32,13 @@ RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
     SELECT ('x' || encode(term, 'hex'))::bit(64)::bigint
 $$;
 
+-- A function of rows, because a subquery as its argument would keep `rarity` from being inlined.
+CREATE FUNCTION indexer_private.rarity_of(term bigint, size integer)
+RETURNS TABLE (rarity float8) LANGUAGE sql STABLE AS $$
+    SELECT indexer_private.rarity(documents, size)
+    FROM (SELECT (SELECT documents FROM indexer_private.frequencies WHERE term_id = term) OFFSET 0) f
+$$;
+
 CREATE FUNCTION indexer_private.is_descriptor(mark integer)
 RETURNS boolean LANGUAGE sql IMMUTABLE AS $$ SELECT mark & 192 = 128 $$;
 
@@ -50,14 +57,12 @@ BEGIN
     FROM indexer_private.with_leaders(ARRAY[id]) d
     JOIN indexer_private.norms n ON n.document_id = d.leader AND n.norm > 0;
     RETURN QUERY
-    SELECT e.term_id,
-           indexer_private.strength(e.count, e.mark) / own.norm * indexer_private.rarity(
-               (SELECT f.documents FROM indexer_private.frequencies f WHERE f.term_id = e.term_id), size),
-           e.count, e.mark
+    SELECT e.term_id, indexer_private.strength(e.count, e.mark) * rarity / own.norm, e.count, e.mark
     FROM (SELECT indexer_private.term_id_of(v.term) AS term_id, v.count, v.mark
           FROM indexer_private.entries(ARRAY[own.document_id]) v
-          WHERE indexer_private.strength(1, v.mark) > 0 OR indexer_private.is_descriptor(v.mark)
-          OFFSET 0) e;
+          WHERE indexer_private.is_descriptor(v.mark) OR indexer_private.strength(1, v.mark) > 0
+          OFFSET 0) e,
+         indexer_private.rarity_of(e.term_id, size);
 END
 $$;
 
@@ -83,11 +88,8 @@ BEGIN
     SELECT * INTO own FROM indexer_private.mentions WHERE document_id = origin;
     RETURN QUERY
     WITH asked AS MATERIALIZED (
-        SELECT int8send(q.term_id) AS term,
-               q.weight * indexer_private.rarity(
-                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = q.term_id),
-                   size) AS factor
-        FROM unnest(term_ids, weights) q (term_id, weight)
+        SELECT int8send(q.term_id) AS term, q.weight * rarity AS factor
+        FROM unnest(term_ids, weights) q (term_id, weight), indexer_private.rarity_of(q.term_id, size)
     ), sums AS (
         SELECT e.id, sum(asked.factor * indexer_private.strength(e.count, e.mark)) AS total
         FROM indexer_private.entries(leaders) e JOIN asked USING (term) GROUP BY e.id
@@ -106,6 +108,7 @@ $$;
 
 REVOKE ALL ON FUNCTION
     indexer_private.archive_size, indexer_private.with_leaders, indexer_private.entries,
-    indexer_private.term_id_of, indexer_private.is_descriptor, indexer_private.class_of,
-    indexer_private.document_vector, indexer_private.mention, indexer_private.scored
+    indexer_private.term_id_of, indexer_private.rarity_of, indexer_private.is_descriptor,
+    indexer_private.class_of, indexer_private.document_vector, indexer_private.mention,
+    indexer_private.scored
 FROM PUBLIC;
