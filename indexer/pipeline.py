@@ -21,6 +21,7 @@ from indexer.store import lexicons
 from indexer.store.state import State
 from indexer.store.writer import Writer
 
+_READS = *descriptors.READS, *mentions.READS, *neighbours.READS, *clusters.READS
 _FORGET = {
     "descriptors": descriptors.forget,
     "edges": edges.forget,
@@ -36,18 +37,10 @@ def run_stages(
     settings = request.applied_to(state.settings)
     with clock.stage("documents") as workers:
         # As soon as a change is likely, PostgreSQL starts on what the later stages will read.
-        read_ahead = cache(
-            partial(
-                writer.prefetch,
-                *descriptors.READS,
-                *mentions.READS,
-                *neighbours.READS,
-                *clusters.READS,
-            )
-        )
+        read_ahead = cache(partial(writer.prefetch, *_READS))
         change = documents.update(writer, request, state.last_document_id, read_ahead, workers)
         if request.until == "documents" and state.totals.get("postings"):
-            analysis.count_spellings(writer, change)
+            analysis.count_spellings(writer, change, workers)
     todo = plan(request, state, settings, change, lexicons.versions(writer))
     outdated = change.ids
 

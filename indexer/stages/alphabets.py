@@ -7,11 +7,10 @@ from psycopg.types.multirange import Int4Multirange
 from psycopg.types.range import Range
 
 from indexer.settings import Settings
+from indexer.stages.analysis import stop_term_ids
 from indexer.store import lexicons
 from indexer.store.writer import Writer
 from indexer.text.alphabet import character_ranges, foldings
-from indexer.text.vocabulary import resolve
-from indexer.text.words import split
 
 _OUTDATED = """SELECT language FROM lexicons l WHERE NOT EXISTS (
                    SELECT FROM alphabets a WHERE a.language = l.language AND a.basis = %s)"""
@@ -20,10 +19,7 @@ _OUTDATED = """SELECT language FROM lexicons l WHERE NOT EXISTS (
 def update(writer: Writer, settings: Settings) -> None:
     basis = json.dumps([lexicons.versions(writer), settings.stop_terms])
     for (language,) in writer.fetch(_OUTDATED, basis):
-        stopped = []
-        if settings.stop_terms:
-            words = split([word.encode() for word in settings.stop_terms])
-            stopped = resolve([words], lexicons.load(writer, language)).terms.ids.tolist()
+        stopped = stop_term_ids(settings.stop_terms, lexicons.load(writer, language)).tolist()
         writer.delete("alphabets", "language = %s", language)
         writer.execute(
             "INSERT INTO alphabets VALUES (%s, %s, %s, %s, %s, %s, %s, %s::bigint[])",

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
 from indexer.hashing import find
-from indexer.ragged import Array, Lines, Ragged, gather
+from indexer.ragged import Array, Lines, Ragged, gather, joined
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe
 from indexer.similarity.mentions import Titles, titles_of
 from indexer.similarity.vectors import Vectors
-from indexer.stages.documents import Change, Shard
+from indexer.stages.documents import Change, Shard, stored_shards
 from indexer.store import lexicons
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer
@@ -19,6 +20,7 @@ from indexer.text.boilerplate import without_boilerplate
 from indexer.text.lexicon import Lexicon, stem
 from indexer.text.vocabulary import Vocabulary, resolve
 from indexer.text.words import fold, split, tidy
+from indexer.workers import Workers
 
 _ADD_SPELLINGS = """
     MERGE INTO spellings AS old USING staged
@@ -57,48 +59,61 @@ class Text:
         return titles_of(names, self.shard.name_ids, self.vocabulary, self.stopped)
 
 
-def analyse(
-    writer: Writer,
-    signed: Sequence[tuple[Shard, int]],
-    frequent: Array,
-    stop_terms: Sequence[str],
-    recount: bool = False,
-) -> list[Text]:
-    """Each shard comes with what its words add to the counts of spellings.
+class Analyser:
+    """Resolves shards for one run, and keeps them for the stages that need the running text."""
 
-    That is 1 for a text that arrives, 0 for one that is read again, and -1 for one that departs
-    and is not returned. With `recount`, these shards are the whole archive.
-    """
-    languages = sorted({shard.language for shard, _ in signed})
-    loaded = [lexicons.load(writer, language) for language in languages]
-    writer.index("documents", "fingerprints", "forms", "terms")
-    if recount:
-        writer.delete("spellings", "language <> ALL(%s::text[])", languages)
-    texts = []
-    for lexicon in loaded:
-        own = [(shard, sign) for shard, sign in signed if shard.language == lexicon.language]
-        words = [part.result() for shard, _ in own for part in (shard.words, shard.names)]
-        vocabulary = resolve(words, lexicon)
-        if recount or any(sign for _, sign in own):
-            counts = vocabulary.occurrences([factor for _, sign in own for factor in (sign, 0)])
-            _store_spellings(writer, lexicon.language, vocabulary, counts, recount)
-            if lexicon.scale.unlisted_sightings:
-                _store_unlisted_terms(writer, vocabulary, lexicon)
-        stopped = np.isin(vocabulary.terms.ids, _stop_term_ids(stop_terms, lexicon))
-        texts += [
-            Text(shard, vocabulary, 2 * position, frequent, stopped)
-            for position, (shard, sign) in enumerate(own)
-            if sign >= 0
-        ]
-    return texts
+    def __init__(
+        self, writer: Writer, frequent: Array, stop_terms: Sequence[str], workers: Workers
+    ) -> None:
+        self._writer, self._workers = writer, workers
+        self._frequent, self._stop_terms = frequent, stop_terms
+        self._lexicon = cache(partial(lexicons.load, writer))
+        self._texts: list[Text] = []
+
+    def analyse(self, signed: Sequence[tuple[Shard, int]], recount: bool = False) -> list[Text]:
+        """Each shard comes with what its words add to the counts of spellings.
+
+        That is 1 for a text that arrives, 0 for one that is read again, and -1 for one that departs
+        and is not returned. With `recount`, these shards are the whole archive.
+        """
+        writer, languages = self._writer, sorted({shard.language for shard, _ in signed})
+        loaded = list(map(self._lexicon, languages))
+        writer.index("documents", "fingerprints", "forms", "terms")
+        if recount:
+            writer.delete("spellings", "language <> ALL(%s::text[])", languages)
+        texts = []
+        for lexicon in loaded:
+            own = [(shard, sign) for shard, sign in signed if shard.language == lexicon.language]
+            words = [part.result() for shard, _ in own for part in (shard.words, shard.names)]
+            vocabulary = resolve(words, lexicon)
+            if recount or any(sign for _, sign in own):
+                counts = vocabulary.occurrences([factor for _, sign in own for factor in (sign, 0)])
+                _store_spellings(writer, lexicon.language, vocabulary, counts, recount)
+                if lexicon.scale.unlisted_sightings:
+                    _store_unlisted_terms(writer, vocabulary, lexicon)
+            stopped = np.isin(vocabulary.terms.ids, stop_term_ids(self._stop_terms, lexicon))
+            texts += [
+                Text(shard, vocabulary, 2 * position, self._frequent, stopped)
+                for position, (shard, sign) in enumerate(own)
+                if sign >= 0
+            ]
+        self._texts += texts
+        return texts
+
+    def texts_of(self, ids: Array) -> list[Text]:
+        """Shards that hold these documents, and perhaps others. They are read if need be."""
+        texts = [text for text in self._texts if np.isin(text.shard.ids, ids).any()]
+        unread = np.setdiff1d(ids, joined([text.shard.ids for text in texts], np.int32))
+        again = [(shard, 0) for shard in stored_shards(self._writer, unread, self._workers)]
+        return texts + (self.analyse(again) if again else [])
 
 
-def count_spellings(writer: Writer, change: Change) -> None:
+def count_spellings(writer: Writer, change: Change, workers: Workers) -> None:
     """For a run that stops before this stage: no spelling of a removed text may stay in view."""
-    analyse(writer, change.signed, np.empty(0, np.int64), ())
+    Analyser(writer, np.empty(0, np.int64), (), workers).analyse(change.signed)
 
 
-def _stop_term_ids(words: Sequence[str], lexicon: Lexicon) -> Array:
+def stop_term_ids(words: Sequence[str], lexicon: Lexicon) -> Array:
     if not words:
         return np.empty(0, np.int64)
     spellings = split([word.encode() for word in words]).spellings

@@ -23,7 +23,7 @@ class Archive:
     productive: Array
     was_productive: Array
     changed_ids: Array  # The documents whose vector this run has added, altered or removed.
-    texts_of: Callable[[Array], list[Text]]  # Shards that hold these ids, read again if need be.
+    texts_of: Callable[[Array], list[Text]]
 
     @cached_property
     def is_new(self) -> Array:

@@ -4,9 +4,7 @@ Besides the new texts, those are the copies that have come to lead their group, 
 in which a passage or a template's term has crossed its threshold.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -17,10 +15,9 @@ from indexer.similarity.descriptors import descriptors_of, productive_terms
 from indexer.similarity.templates import template_marks
 from indexer.similarity.vectors import Vectors
 from indexer.stages import duplicates
-from indexer.stages.analysis import Text, analyse
+from indexer.stages.analysis import Analyser
 from indexer.stages.archive import Archive, positions_of
-from indexer.stages.differences import BATCH_BYTES, stored_documents
-from indexer.stages.documents import Change, Shard, shards
+from indexer.stages.documents import Change, Shard, stored_shards
 from indexer.store import binary
 from indexer.store.binary import Columns
 from indexer.store.writer import ArrayQuery, Writer
@@ -52,7 +49,7 @@ def update(
     was_stored = np.isin(ids, stored.ids) & ~np.isin(ids, change.ids)
 
     unread = np.setdiff1d(groups.all_ids if redo else ids[~was_stored], change.ids)
-    again = list(_stored_shards(writer, unread, workers))
+    again = list(stored_shards(writer, unread, workers))
     read = change.arrived + again
     passages = [stored.passages, *(body_passages(shard.words.result()) for shard in read)]
     rows = positions_of(ids, joined([stored.ids, *(shard.ids for shard in read)], np.int32))
@@ -60,10 +57,11 @@ def update(
     boilerplate = find_boilerplate(passages_by_row, settings.boilerplate)
     crossed = was_stored.copy()
     crossed[was_stored] = stored.families[rows[was_stored]] != boilerplate.families[was_stored]
-    again += _stored_shards(writer, np.sort(ids[crossed]), workers)
+    again += stored_shards(writer, np.sort(ids[crossed]), workers)
 
     signed = [(shard, 1) for shard in read] if redo else change.signed + [(s, 0) for s in again]
-    texts = analyse(writer, signed, boilerplate.frequent, settings.stop_terms, recount=redo)
+    analyser = Analyser(writer, boilerplate.frequent, settings.stop_terms, workers)
+    texts = analyser.analyse(signed, recount=redo)
     parts = [(stored.ids, stored.vectors)]
     done, total = 0, sum(len(text.shard.ids) for text in texts)
     described = workers.executor.map(lambda text: text.vectors(settings), texts)
@@ -72,10 +70,9 @@ def update(
         workers.report(done := done + len(vectors), total)
     vectors, term_ids = _assemble(ids, parts)
     marks = template_marks(vectors, term_ids, boilerplate.families, settings.boilerplate)
+    remarked = np.searchsorted(vectors.offsets, np.flatnonzero(marks != vectors.marks), "right") - 1
     differs = ~was_stored | crossed
-    differs[
-        np.searchsorted(vectors.offsets, np.flatnonzero(marks != vectors.marks), "right") - 1
-    ] = True
+    differs[remarked] = True
 
     vectors = replace(vectors, marks=marks)
     descriptors = descriptors_of(vectors)
@@ -88,7 +85,7 @@ def update(
         productive=productive_terms(descriptors, len(term_ids), settings.ceiling),
         was_productive=find(term_ids, unproductive) < 0,
         changed_ids=np.union1d(ids[differs], np.setdiff1d(stored.ids, ids, assume_unique=True)),
-        texts_of=partial(_texts_of, writer, texts, boilerplate.frequent, settings, workers),
+        texts_of=analyser.texts_of,
     )
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
     _store(writer, archive, passages_by_row, boilerplate.families, redo)
@@ -101,20 +98,6 @@ def forget(writer: Writer, ids: Array) -> None:
         writer.delete_ids(table, ids)
     duplicates.forget(writer, ids)
     writer.delete("boilerplate", "true")
-
-
-def _texts_of(
-    writer: Writer,
-    read: list[Text],
-    frequent: Array,
-    settings: Settings,
-    workers: Workers,
-    ids: Array,
-) -> list[Text]:
-    read = [text for text in read if np.isin(text.shard.ids, ids).any()]
-    unread = np.setdiff1d(ids, joined([text.shard.ids for text in read], np.int32))
-    signed = [(shard, 0) for shard in _stored_shards(writer, unread, workers)]
-    return read + (analyse(writer, signed, frequent, settings.stop_terms) if signed else [])
 
 
 def _assemble(ids: Array, parts: list[tuple[Array, Vectors]]) -> tuple[Vectors, Array]:
@@ -172,14 +155,3 @@ def _stored(rows: list[tuple[int, int, bytes, bytes, bytes, bytes]]) -> _Stored:
         binary.unpacked(passages, ">i8"),
         Vectors(unpacked.offsets, unpacked.values, *small),
     )
-
-
-def _stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Shard]:
-    """The stored texts of these documents, in shards bounded by count and by size."""
-    if not len(ids):
-        return
-    query = "SELECT octet_length(body) FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id"
-    load = np.maximum(np.ravel(writer.fetch(query, ids)), BATCH_BYTES // workers.shard_size)
-    batches = np.cumsum(load, dtype=np.int64) // BATCH_BYTES
-    for batch in np.split(ids, np.flatnonzero(np.diff(batches)) + 1):
-        yield from shards(stored_documents(writer, batch.tolist()), workers)

@@ -15,7 +15,13 @@ from indexer.similarity.mentions import names_of
 from indexer.sources.records import Document
 from indexer.stages import collections, duplicates, problems
 from indexer.stages.collections import Collection
-from indexer.stages.differences import Comparison, Difference, removals
+from indexer.stages.differences import (
+    BATCH_BYTES,
+    Comparison,
+    Difference,
+    removals,
+    stored_documents,
+)
 from indexer.store import lexicons
 from indexer.store.writer import Writer
 from indexer.text.words import Words, split
@@ -111,6 +117,17 @@ def shards(documents: dict[int, Document], workers: Workers) -> Iterator[Shard]:
         encoded = [name.encode() for own in names for name in own]
         name_ids = np.repeat(ids, list(map(len, names)))
         yield Shard(ids, language, submit(split, texts), submit(split, encoded), name_ids)
+
+
+def stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Shard]:
+    """The stored texts of these documents, in shards bounded by count and by size."""
+    if not len(ids):
+        return
+    query = "SELECT octet_length(body) FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id"
+    load = np.maximum(np.ravel(writer.fetch(query, ids)), BATCH_BYTES // workers.shard_size)
+    batches = np.cumsum(load, dtype=np.int64) // BATCH_BYTES
+    for batch in np.split(ids, np.flatnonzero(np.diff(batches)) + 1):
+        yield from shards(stored_documents(writer, batch.tolist()), workers)
 
 
 def _text(document: Document | None) -> tuple[object, ...] | None:
