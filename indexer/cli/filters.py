@@ -32,7 +32,7 @@ def add(
     keys: AnyKeys = None,
     texts: Texts = None,
     min_score: Annotated[
-        float | None, Option(metavar="N", help="A match's lowest score. Default: 0.07.")
+        float | None, Option(metavar="N", help="A match's lowest score. Default: 0.08.")
     ] = None,
     collection: InCollection = None,
     language: Annotated[

@@ -91,7 +91,7 @@ CREATE PROCEDURE indexer.filter_add(
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_column
 DECLARE
-    default_min_score CONSTANT real := 0.07;
+    default_min_score CONSTANT real := 0.08;
     own integer;
     example text;
 BEGIN
