@@ -142,7 +142,9 @@ DECLARE
     examples integer[];
     origin integer;  -- The leader of the one document that is asked about.
     excluded integer[];
-    own_copies integer[] := '{}';
+    twin integer;  -- The document that has exactly the one text that is asked about.
+    own_leader integer;
+    own_copies integer[] := '{}';  -- They come first, whatever else scores 1.
     query record;
     takes_stored boolean;
     -- The pool: each candidate's leader, the member that shows, its score and the measure's value.
@@ -175,13 +177,19 @@ BEGIN
     END LOOP;
     IF given = 1 AND liked <> '{}' THEN
         origin := examples[1];
-        IF EXISTS (SELECT FROM indexer_private.copies WHERE leader_id = origin) THEN
-            own_copies := ARRAY(
-                SELECT d.id FROM indexer_private.passing(within_collection, language, published_from, published_to, metadata) d
-                WHERE d.id = ANY(origin || ARRAY(SELECT document_id FROM indexer_private.copies WHERE leader_id = origin))
-                  AND d.id <> liked[1] AND (ids IS NULL OR d.id IN (SELECT unnest(ids)))
-                ORDER BY d.key COLLATE "C", d.id LIMIT wanted);
-        END IF;
+        own_leader := (SELECT leader_id FROM indexer_private.copies WHERE leader_id = origin LIMIT 1);
+    ELSIF given = 1 AND measure = 'score' THEN
+        twin := indexer_private.same_text(liked_texts[1]);
+        own_leader := coalesce((SELECT leader_id FROM indexer_private.copies WHERE document_id = twin), twin);
+        excluded := array_remove(ARRAY[own_leader], NULL);
+    END IF;
+    IF own_leader IS NOT NULL THEN
+        own_copies := ARRAY(
+            SELECT d.id FROM indexer_private.passing(within_collection, language, published_from, published_to, metadata) d
+            WHERE d.id = ANY(own_leader || ARRAY(SELECT document_id FROM indexer_private.copies WHERE leader_id = own_leader))
+              AND d.id <> ALL(liked) AND (ids IS NULL OR d.id IN (SELECT unnest(ids)))
+            ORDER BY d.id IS DISTINCT FROM twin, d.key COLLATE "C", d.id
+            LIMIT CASE WHEN twin IS NULL THEN wanted ELSE 1 END);
     END IF;
     query := indexer_private.query_vector(liked, liked_texts, unliked, unliked_texts, text_language);
 
@@ -220,7 +228,7 @@ BEGIN
                 ORDER BY l.place);
             is_all := cardinality(leaders) < wanted;
         END IF;
-        leaders := array_fill(origin, ARRAY[cardinality(own_copies)]) || leaders;
+        leaders := array_fill(own_leader, ARRAY[cardinality(own_copies)]) || leaders;
         members := own_copies || members;
         scores := array_fill(1::real, ARRAY[cardinality(own_copies)]) || scores;
         results := scores;
