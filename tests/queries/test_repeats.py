@@ -39,6 +39,19 @@ def test_a_copy_stands_in_for_a_leader_that_does_not_pass(index, write_jsonl):
     assert "d00000" not in keys(index.similar("x", 100))
 
 
+def test_a_rejected_pair_stays_out_when_an_edit_makes_copies_of_it(index, write_jsonl):
+    records = generated(12, subjects=2)
+    index.run(write_jsonl(records), language="en")
+    index.pair_reject("d00000", "d00002")
+    for number in 2, 4:
+        records[number] = records[0] | {"id": records[number]["id"]}
+    index.run(write_jsonl(records))
+
+    for key, other in ("d00000", "d00002"), ("d00002", "d00000"):
+        found = keys(index.similar(key))
+        assert found[0] == "d00004" and other not in found
+
+
 def test_near_duplicates_leave_room_for_the_rest(index, write_jsonl):
     records = generated(200, subjects=10)
     original = records[0] | {"text": " ".join(one["text"] for one in records[:40:10])}

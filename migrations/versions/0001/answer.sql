@@ -188,6 +188,9 @@ BEGIN
             SELECT d.id FROM indexer_private.passing(within_collection, language, published_from, published_to, metadata) d
             WHERE d.id = ANY(own_leader || ARRAY(SELECT document_id FROM indexer_private.copies WHERE leader_id = own_leader))
               AND d.id <> ALL(liked) AND (ids IS NULL OR d.id IN (SELECT unnest(ids)))
+              -- An edit can make copies of a rejected pair.
+              AND d.id NOT IN (SELECT f.other_id FROM indexer_private.pair_feedback f
+                               WHERE f.document_id = liked[1] AND NOT f.accepted)
             ORDER BY d.id IS DISTINCT FROM twin, d.key COLLATE "C", d.id
             LIMIT CASE WHEN twin IS NULL THEN wanted ELSE 1 END);
     END IF;
