@@ -57,14 +57,14 @@ class Choices(TypedDict, total=False):
 class Related(Session):
     def similar(
         self,
-        key: Key | Iterable[Key] = (),
+        key: Key | Iterable[Key] | None = None,
         k: int = 10,
         collection: str | None = None,
         *,
-        text: str | Iterable[str] = (),
-        file: Location | Iterable[Location] = (),
-        unlike: Key | Iterable[Key] = (),
-        unlike_text: str | Iterable[str] = (),
+        text: str | Iterable[str] | None = None,
+        file: Location | Iterable[Location] | None = None,
+        unlike: Key | Iterable[Key] | None = None,
+        unlike_text: str | Iterable[str] | None = None,
         text_language: str | None = None,
         **choices: Unpack[Choices],
     ) -> list[Row]:
@@ -76,7 +76,7 @@ class Related(Session):
             raise UsageError("k must be 1 or more")
         values = dict.fromkeys(_TYPES) | _checked(choices)
         keys, unliked, texts = _strings(key), _strings(unlike), _strings(text)
-        for path in [file] if isinstance(file, str | os.PathLike) else file:
+        for path in [file] if isinstance(file, str | os.PathLike) else file or ():
             texts.append(_text_of(Path(path).expanduser()))
         if not keys and not texts:
             raise UsageError("name a KEY, a --text or a --file")
@@ -132,7 +132,9 @@ class Related(Session):
         return rows
 
 
-def _strings(given: Key | Iterable[Key]) -> list[str]:
+def _strings(given: Key | Iterable[Key] | None) -> list[str]:
+    if given is None:
+        return []
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return [arguments.text(str(one)) for one in several]
 
@@ -142,6 +144,16 @@ def _text_of(path: Path) -> str:
     from indexer.sources.folder import parse_file
 
     return "\n".join(f"{one.title}\n{one.body.decode()}" for one in parse_file(path))
+
+
+def _ids(given: Iterable[Any]) -> list[int]:
+    """A string is refused, because its digits would permit other documents."""
+    try:
+        if not isinstance(given, str | bytes):
+            return [number for number in map(int, given) if abs(number) <= _MAX_INTEGER]
+    except (TypeError, ValueError):
+        pass
+    raise UsageError("ids must be a list of numbers from documents.id")
 
 
 def _checked(choices: Mapping[str, Any]) -> dict[str, Any]:
@@ -161,7 +173,7 @@ def _checked(choices: Mapping[str, Any]) -> dict[str, Any]:
                 raise UsageError('the metadata must be an object, as in {"desk": "science"}')
             values[name] = arguments.text(json.dumps(dict(value), ensure_ascii=False, default=str))
         elif name == "ids":
-            values[name] = [number for number in map(int, value) if abs(number) <= _MAX_INTEGER]
+            values[name] = _ids(value)
         elif name == "near_duplicates":
             values[name] = max(min(value, _MAX_INTEGER), -1)
         elif isinstance(value, str):

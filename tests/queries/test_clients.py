@@ -3,7 +3,10 @@
 import json
 from urllib.parse import quote
 
+import pytest
+
 from indexer import Index
+from indexer.errors import UsageError
 from tests.samples import url_with
 
 
@@ -52,3 +55,14 @@ def test_a_reader_gets_the_same_in_a_read_only_transaction(archive, admin_url):
                 assert ask(reader) == ask(archive) != []
     finally:
         archive.sql("DROP OWNED BY query_reader; DROP ROLE query_reader")
+
+
+@pytest.mark.parametrize("ids", ["17", 17, [None], ["d17"]])
+def test_ids_that_are_no_list_of_numbers_are_refused(archive, ids):
+    with pytest.raises(UsageError, match="ids must be a list"):
+        archive.similar(7, ids=ids)
+
+
+def test_none_is_no_example(archive):
+    rows = archive.similar(7, text=None, file=None, unlike=None, unlike_text=None)
+    assert rows and rows == archive.similar(7)
