@@ -61,7 +61,7 @@ def _rows(
     file: io.TextIOWrapper, name: str, separator: str, above: int
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it begins."""
-    line, number, size = "", above + 1, 0
+    line, number, size, has_warned = "", above + 1, 0, False
 
     def lines() -> Iterator[str]:
         nonlocal line, size
@@ -88,7 +88,8 @@ def _rows(
         if row is None:
             return
         following = above + reader.line_num + 1
-        if following > number + 1 and _looks_like_rows(row, separator):
+        if not has_warned and following > number + 1 and _looks_like_rows(row, separator):
+            has_warned = True
             log.warning(
                 "%s, lines %d to %d: read as one row, though each would make a row of its own; "
                 "check the quotes",
@@ -101,6 +102,6 @@ def _rows(
 def _looks_like_rows(row: list[str], separator: str) -> bool:
     """Two stray quotes make valid CSV, in which one cell holds all the rows between them."""
     # In prose, a space or a quote follows a comma, or it stands within a number.
-    border = re.compile(rf"{re.escape(separator)}(?![ '\"“”’«»]|(?<=\d,)\d{{3}}(?!\d))")
+    border = re.compile(rf"{re.escape(separator)}(?![ '\"“”’«»]|(?<=\d,)\d)")
     lines = [line for line in separator.join(row).split("\n") if line]
     return len(lines) > 1 and all(len(border.findall(line)) >= len(row) - 1 for line in lines)

@@ -106,6 +106,7 @@ def test_rows_between_two_stray_quotes_are_reported(tmp_path, caplog):
 
 def test_prose_is_not_taken_for_rows(tmp_path, caplog):
     records(saved(tmp_path / "a.csv", 'id,text\n1,"Bees\n""Yes,"" she said, 20,000 of them"'))
+    records(saved(tmp_path / "b.csv", 'id,text\n1,"Bienen\nSie fliegen 2,5 km weit"'))
     assert not caplog.messages
 
 
