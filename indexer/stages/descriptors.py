@@ -110,7 +110,7 @@ def _assemble(ids: Array, parts: list[tuple[Array, Vectors]]) -> tuple[Vectors, 
 
 
 def _store(writer: Writer, archive: Archive, passages: Ragged, families: Array, redo: bool) -> None:
-    where = () if redo else ("document_id = ANY(%s::integer[])", archive.changed_ids)
+    scope = None if redo else archive.changed_ids
     rows = np.flatnonzero(archive.is_new)
     rows = rows[np.argsort(archive.ids[rows])]
     vectors, descriptors = archive.vectors.take(rows), archive.descriptors.take(rows)
@@ -119,7 +119,7 @@ def _store(writer: Writer, archive: Archive, passages: Ragged, families: Array, 
         "term_id": archive.term_ids[descriptors.terms],
         "relevance_class": descriptors.classes.astype(np.int16),
     }
-    writer.replace("postings", postings, *where)
+    writer.replace_ids("postings", postings, scope)
     columns: Columns = {
         "document_id": archive.ids[rows],
         "family": families[rows],
@@ -128,7 +128,7 @@ def _store(writer: Writer, archive: Archive, passages: Ragged, families: Array, 
         "counts": Ragged(vectors.offsets, vectors.counts),
         "marks": Ragged(vectors.offsets, vectors.marks),
     }
-    writer.replace("vectors", columns, *where)
+    writer.replace_ids("vectors", columns, scope)
     writer.replace("unproductive_terms", {"term_id": archive.term_ids[~archive.productive]})
 
 

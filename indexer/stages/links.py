@@ -21,8 +21,8 @@ def update(
         "score": scores,
         "kind": "related",
     }
-    scope = np.union1d(archive.ids[rows], archive.changed_ids)
-    writer.replace("links", columns, *(() if redo else ("source_id = ANY(%s::integer[])", scope)))
+    scope = None if redo else np.union1d(archive.ids[rows], archive.changed_ids)
+    writer.replace_ids("links", columns, scope, "source_id")
     writer.index("links")
 
 

@@ -12,9 +12,8 @@ from indexer.similarity.mentions import TITLE_TYPES, Mentions, Titles, find_ment
 from indexer.similarity.search import SearchIndex
 from indexer.stages.analysis import Text
 from indexer.stages.archive import Archive
-from indexer.store import binary
 from indexer.store.binary import Columns
-from indexer.store.writer import ArrayQuery, Writer
+from indexer.store.writer import ArrayQuery, ListQuery, Writer
 from indexer.workers import Workers
 
 # How many old texts a night reads again, or what share if that is more. Titles that would take
@@ -23,11 +22,8 @@ MAX_REREAD = 500
 MAX_REREAD_SHARE = 0.01
 
 _TITLES = ArrayQuery("titles", **TITLE_TYPES)
-_MENTIONS = f"""
-    SELECT document_id, {binary.elements("target_ids")}, {binary.elements("strengths")}
-    FROM mentions
-"""
-READS = _TITLES.sql, _MENTIONS
+_MENTIONS = ListQuery("mentions", "target_ids", "strengths")
+READS = _TITLES.sql, _MENTIONS.sql
 
 
 def update(
@@ -37,14 +33,13 @@ def update(
     renewed = archive.ids[archive.is_new | redo]
     texts = archive.texts_of(renewed)
     titles = _titles(texts, renewed)
-    scope = () if redo else ("document_id = ANY(%s::integer[])", archive.changed_ids)
     if redo:
         writer.replace("titles", titles.columns())
         mentions = _find(texts, titles, renewed, workers)
         sources = renewed
     else:
         stored_titles, stored = Titles(*writer.fetch_arrays(_TITLES)), _stored(writer)
-        writer.replace("titles", titles.columns(), *scope)
+        writer.replace_ids("titles", titles.columns(), archive.changed_ids)
         is_outdated = np.isin(stored_titles.document_id, archive.changed_ids)
         renamed = _renamed(stored_titles.take(is_outdated), titles)
         reread = _holders(archive, index, titles.take(np.isin(titles.document_id, renamed)))
@@ -54,7 +49,6 @@ def update(
         is_dropped = np.isin(stored.sources, archive.changed_ids) | np.isin(stored.targets, renamed)
         mentions = Mentions.join([stored.where(~is_dropped), found])
         sources = np.union1d(stored.sources[is_dropped], found.sources)
-        scope = ("document_id = ANY(%s::integer[])", sources)
 
     written = mentions.where(np.isin(mentions.sources, sources)).strongest()
     ids, firsts = np.unique(written.sources, return_index=True)
@@ -64,7 +58,7 @@ def update(
         "target_ids": Ragged(offsets, written.targets),
         "strengths": Ragged(offsets, written.strengths),
     }
-    writer.replace("mentions", columns, *scope)
+    writer.replace_ids("mentions", columns, None if redo else sources)
     writer.index("titles", "mentions")
     rows = archive.rows_of(mentions.sources), archive.rows_of(mentions.targets)
     return Mentions(*rows, mentions.strengths)
@@ -113,8 +107,5 @@ def _holders(archive: Archive, index: SearchIndex, titles: Titles) -> Array:
 
 
 def _stored(writer: Writer) -> Mentions:
-    rows = writer.fetch(_MENTIONS)
-    ids, target_ids, strengths = zip(*rows, strict=True) if rows else [()] * 3
-    targets = binary.decode(target_ids, np.int32)
-    sources = np.array(ids, np.int32)[owners(targets.offsets)]
-    return Mentions(sources, targets.values, binary.decode(strengths, np.float32).values)
+    ids, targets, strengths = writer.fetch_lists(_MENTIONS)
+    return Mentions(ids[owners(targets.offsets)], targets.values, strengths)

@@ -12,15 +12,12 @@ from indexer.similarity.weights import Weighted, document_frequencies, rarities,
 from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
 from indexer.store import binary
-from indexer.store.writer import ArrayQuery, Writer
+from indexer.store.writer import ArrayQuery, ListQuery, Writer
 from indexer.workers import Workers
 
 _FREQUENCIES = ArrayQuery("frequencies", term_id=np.int64, documents=np.int32)
-_LISTS = f"""
-    SELECT document_id, {binary.elements("neighbour_ids")}, {binary.elements("scores")}
-    FROM neighbours
-"""
-READS = _FREQUENCIES.sql, _LISTS
+_LISTS = ListQuery("neighbours", "neighbour_ids", "scores")
+READS = _FREQUENCIES.sql, _LISTS.sql
 
 _FORGET = """
     UPDATE neighbours SET (neighbour_ids, scores) = (
@@ -98,13 +95,11 @@ def _columns(ids: Array, lists: Neighbours, rows: Array) -> binary.Columns:
 
 def _stored(writer: Writer, archive: Archive, places: int) -> Neighbours:
     lists = Neighbours.none(len(archive.ids), places)
-    if found := writer.fetch(_LISTS):
-        ids, neighbour_ids, scores = zip(*found, strict=True)
-        neighbours = binary.decode(neighbour_ids, np.int32)
-        owner = owners(neighbours.offsets)
-        rows = archive.rows_of(np.array(ids))[owner]
-        stays = rows >= 0
-        cells = rows[stays], (np.arange(len(owner)) - neighbours.offsets[owner])[stays]
-        lists.rows[cells] = archive.rows_of(neighbours.values[stays])
-        lists.scores[cells] = binary.decode(scores, np.float32).values[stays]
+    ids, neighbours, scores = writer.fetch_lists(_LISTS)
+    owner = owners(neighbours.offsets)
+    rows = archive.rows_of(ids)[owner]
+    stays = rows >= 0
+    cells = rows[stays], (np.arange(len(owner)) - neighbours.offsets[owner])[stays]
+    lists.rows[cells] = archive.rows_of(neighbours.values[stays])
+    lists.scores[cells] = scores[stays]
     return lists

@@ -25,8 +25,7 @@ def update(writer: Writer, archive: Archive, index: SearchIndex, redo: bool) -> 
     norms: Columns = {"document_id": ids, "norm": index.vectors.norms}
     if redo:
         writer.replace("term_lists", lists)
-        writer.replace("norms", norms)
     else:
         writer.insert("term_lists", lists)
-        writer.replace("norms", norms, "document_id = ANY(%s::integer[])", archive.changed_ids)
+    writer.replace_ids("norms", norms, None if redo else archive.changed_ids)
     writer.index("term_lists", "norms")

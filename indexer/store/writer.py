@@ -14,7 +14,7 @@ from typing import Any, Self
 import numpy as np
 import psycopg
 
-from indexer.ragged import Array
+from indexer.ragged import Array, Ragged
 from indexer.store import binary
 from indexer.store.binary import Columns
 from indexer.store.database import Connection
@@ -26,6 +26,14 @@ class ArrayQuery:
     def __init__(self, table: str, **dtypes: Any) -> None:
         selected = ", ".join(binary.elements(f"array_agg({column})") for column in dtypes)
         self.sql, self.dtypes = f"SELECT {selected} FROM {table}", list(dtypes.values())
+
+
+class ListQuery:
+    """Selects a table's lists: per document, other documents' ids and a number for each."""
+
+    def __init__(self, table: str, ids: str, values: str) -> None:
+        selected = f"document_id, {binary.elements(ids)}, {binary.elements(values)}"
+        self.sql = f"SELECT {selected} FROM {table}"
 
 
 class Writer:
@@ -77,6 +85,13 @@ class Writer:
         pairs = zip(cells, query.dtypes, strict=True)
         return [binary.decode([cell or b""], dtype).values for cell, dtype in pairs]
 
+    def fetch_lists(self, query: ListQuery) -> tuple[Array, Ragged, Array]:
+        """Each list's document, the listed ids, and a number per listed id."""
+        rows = self.fetch(query.sql)
+        documents, ids, values = zip(*rows, strict=True) if rows else [()] * 3
+        numbers = binary.decode(values, np.float32).values
+        return np.array(documents, np.int32), binary.decode(ids, np.int32), numbers
+
     def insert(self, table: str, columns: Columns) -> None:
         self._submit(self._insert, table, columns)
 
@@ -118,6 +133,15 @@ class Writer:
             return None
 
         self._submit(by_difference)
+
+    def replace_ids(
+        self, table: str, columns: Columns, ids: Array | None, column: str = "document_id"
+    ) -> None:
+        """`replace` the rows of these documents, or with None all rows."""
+        if ids is None:
+            self.replace(table, columns)
+        else:
+            self.replace(table, columns, f"{column} = ANY(%s::integer[])", ids)
 
     def stage(self, like: str, columns: Columns) -> None:
         """Put rows in the temporary table `staged`, for the statements that follow."""
