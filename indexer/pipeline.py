@@ -37,7 +37,8 @@ def run_stages(
     settings = request.applied_to(state.settings)
     with clock.stage("documents") as workers:
         # As soon as a change is likely, PostgreSQL starts on what the later stages will read.
-        read_ahead = cache(partial(writer.prefetch, *_READS))
+        # A rebuild has no use for the stored vectors and lists.
+        read_ahead = cache(partial(writer.prefetch, *(() if request.rebuild else _READS)))
         change = documents.update(writer, request, state.last_document_id, read_ahead, workers)
         if request.until == "documents" and state.totals.get("postings"):
             analysis.count_spellings(writer, change, workers)
