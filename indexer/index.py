@@ -10,16 +10,22 @@ from typing import Any, Literal, Unpack, overload
 from indexer import arguments
 from indexer.arguments import Location, RunArguments, SourceArguments, text
 from indexer.errors import UsageError
-from indexer.filters import Filters
+from indexer.interface.filters import Filters
+from indexer.interface.graphs import Graphs
+from indexer.interface.links import Links
+from indexer.interface.methods import Methods
+from indexer.interface.related import Related
+from indexer.interface.site import Site
+from indexer.interface.splicing import Splicing
+from indexer.interface.topics import Topics
 from indexer.languages import LANGUAGES, why_unsupported
-from indexer.related import Related
 from indexer.request import DETECT, Progress, Removal, Request, Summary
 from indexer.session import Row
 from indexer.settings import STAGES, Settings
 from indexer.store import runs, versions
 
 
-class Index(Related, Filters):
+class Index(Related, Filters, Topics, Methods, Links, Site, Graphs, Splicing):
     """An index in a database, given as a `postgresql://` URL or the folder of a private server.
 
     The default is `INDEXER_DB`, or else the folder `.indexer`. Failures raise `IndexerError`.

@@ -1,6 +1,5 @@
 """The nightly run."""
 
-from dataclasses import replace
 from functools import cache, partial
 
 from indexer.request import Request
@@ -21,7 +20,7 @@ from indexer.store import lexicons
 from indexer.store.state import State
 from indexer.store.writer import Writer
 
-_READS = *descriptors.READS, *mentions.READS, *neighbours.READS, *clusters.READS
+_READS = *descriptors.READS, *mentions.READS, *neighbours.READS, *clusters.READS, *links.READS
 _FORGET = {
     "descriptors": descriptors.forget,
     "edges": edges.forget,
@@ -60,13 +59,13 @@ def run_stages(
             frozen_size = None if todo.redoes("neighbours") else state.documents_at_refresh
             ranking = neighbours.update(writer, archive, settings.neighbours, frozen_size, workers)
     if "clusters" in todo.stages:
-        with clock.stage("clusters"):
-            last_id = state.last_cluster_id
-            last_id = clusters.update(writer, archive, ranking, last_id, todo.redoes("clusters"))
-            state = replace(state, last_cluster_id=last_id)
+        with clock.stage("clusters") as workers:
+            state = clusters.update(
+                writer, archive, ranking, state, todo.redoes("clusters"), workers
+            )
     if "links" in todo.stages:
-        with clock.stage("links"):
-            links.update(writer, archive, ranking, settings.min_link_score, todo.redoes("links"))
+        with clock.stage("links") as workers:
+            links.update(writer, archive, ranking, settings, todo.redoes("links"), workers)
 
     for stage in todo.later if change.departed else ():
         _FORGET[stage](writer, outdated)

@@ -35,6 +35,7 @@ class Request:
     append: bool | None = None
     allow_removal: bool = False
     removal: Removal | None = None  # Takes the place of syncing.
+    syncs: bool = True  # False leaves the documents as they are.
     rebuild: bool = False
     until: str = STAGES[-1]
     preset: str | None = None

@@ -9,6 +9,7 @@ import psycopg
 
 from indexer.arguments import Location, text
 from indexer.errors import DatabaseError, UsageError
+from indexer.request import Request, Summary
 from indexer.store import versions
 from indexer.store.database import Connection, Database
 
@@ -87,6 +88,15 @@ class Session:
             if isinstance(error.__cause__, _REFUSALS):
                 raise UsageError(str(error.__cause__.diag.message_primary)) from None
             raise
+
+    def _rerun(self, **request: Any) -> Summary:
+        """A run that reads no source, for fields of `Request` that change the settings."""
+        self._require_index(or_older=True)
+
+        from indexer import transaction  # Brings in Numba, which queries do without.
+
+        asked = Request(self._database.location, syncs=False, **request)
+        return transaction.run(self._database, asked, None)
 
     def _connect(self) -> Connection:
         if self._connection is None or self._connection.closed:

@@ -22,6 +22,7 @@ class Settings:
     duplicates: bool = True  # Whether equal texts are grouped.
     stop_terms: tuple[str, ...] = ()
     neighbours: int = 20
+    topics: int = 0  # How many at the top level. 0: as many as the archive shows.
     min_link_score: float = 0.1
 
     def changed(self, preset: str | None = None, **values: float | None) -> Self:
@@ -65,6 +66,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "boilerplate": (0, 10**9),
     "duplicates": (False, True),
     "neighbours": (1, 200),
+    "topics": (0, 1000),
     "min_link_score": (0.0, 1.0),
 }
 
@@ -73,6 +75,6 @@ _DEPENDS_ON: dict[str, tuple[str, ...]] = {
     "descriptors": (),
     "edges": ("ceiling", "min_sim2"),
     "neighbours": ("neighbours",),
-    "clusters": ("neighbours",),
+    "clusters": ("neighbours", "topics"),
     "links": ("neighbours", "min_link_score"),
 }

@@ -5,7 +5,19 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from indexer.cli import db, filters, lexicon, queries, run
+from indexer.cli import (
+    db,
+    filters,
+    graphs,
+    lexicon,
+    links,
+    methods,
+    queries,
+    run,
+    site,
+    splicing,
+    topics,
+)
 from indexer.cli.options import STYLE
 
 app = typer.Typer(**STYLE)
@@ -13,6 +25,8 @@ app.command()(run.run)
 app.command()(queries.similar)
 app.command()(queries.explain)
 app.command()(queries.compare)
+for part in methods, topics, links, site, splicing, graphs:
+    app.add_typer(part.app)
 app.command()(queries.sql)
 app.command()(queries.collections)
 app.command()(queries.documents)

@@ -1,5 +1,7 @@
 """The `clusters` stage: topics from the neighbour graph, with their labels."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from indexer.clustering.communities import communities, inherit_ids
@@ -7,7 +9,9 @@ from indexer.clustering.labels import key_terms, label
 from indexer.ragged import Array, Lines
 from indexer.stages.archive import Archive, positions_of
 from indexer.stages.neighbours import Ranking
+from indexer.store.state import State
 from indexer.store.writer import ArrayQuery, Writer
+from indexer.workers import Workers
 
 METHOD = "topics"
 
@@ -15,8 +19,10 @@ _MEMBERS = ArrayQuery("cluster_members", cluster_id=np.int32, document_id=np.int
 READS = (_MEMBERS.sql,)
 
 
-def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, redo: bool) -> int:
-    """Returns the highest cluster id given so far."""
+def update(
+    writer: Writer, archive: Archive, ranking: Ranking, state: State, redo: bool, workers: Workers
+) -> State:
+    last_id = state.last_cluster_id
     cluster_ids, members = writer.fetch_arrays(_MEMBERS)
     old = np.append(cluster_ids, np.int32(-1))[positions_of(archive.ids, members)]
     membership = communities(ranking.lists, np.where(archive.is_new | redo, -1, old))
@@ -31,7 +37,7 @@ def update(writer: Writer, archive: Archive, ranking: Ranking, last_id: int, red
     writer.insert("cluster_members", {"cluster_id": new[joins], "document_id": archive.ids[joins]})
     writer.index("cluster_members")
     _store_clusters(writer, archive, ranking, new)
-    return int(new.max(initial=last_id))
+    return replace(state, last_cluster_id=int(new.max(initial=last_id)))
 
 
 def forget(writer: Writer, ids: Array) -> None:

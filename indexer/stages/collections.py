@@ -53,6 +53,8 @@ def named(known: list[Collection], name: str) -> Collection:
 
 
 def to_sync(known: list[Collection], request: Request) -> list[Collection]:
+    if not request.syncs:
+        return []
     if request.sources or request.options.get("query"):
         chosen = _for_sources(known, request)
     elif not known:

@@ -4,17 +4,26 @@ import numpy as np
 
 from indexer.hypertext.related import RELATED_PLACES, related
 from indexer.ragged import Array
+from indexer.settings import Settings
 from indexer.stages.archive import Archive
 from indexer.stages.neighbours import Ranking
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer
+from indexer.workers import Workers
+
+READS: tuple[str, ...] = ()
 
 
 def update(
-    writer: Writer, archive: Archive, ranking: Ranking, min_score: float, redo: bool
+    writer: Writer,
+    archive: Archive,
+    ranking: Ranking,
+    settings: Settings,
+    redo: bool,
+    workers: Workers,
 ) -> None:
     rows = np.flatnonzero(ranking.differs[:, :RELATED_PLACES].any(axis=1) | archive.is_new | redo)
-    sources, targets, scores = related(ranking.lists, rows, min_score)
+    sources, targets, scores = related(ranking.lists, rows, settings.min_link_score)
     columns: Columns = {
         "source_id": archive.ids[sources],
         "target_id": archive.ids[targets],

@@ -6,8 +6,9 @@ import numpy as np
 
 from indexer.hashing import find
 from indexer.ragged import Array, Ragged, offsets_of, owners
+from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
-from indexer.similarity.search import build_index
+from indexer.similarity.search import SearchIndex, build_index
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
 from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
@@ -32,7 +33,9 @@ _FORGET = """
 @dataclass(frozen=True)
 class Ranking:
     weighted: Weighted
+    index: SearchIndex
     frequencies: Array  # Per term, as of today.
+    mentions: Mentions
     lists: Neighbours
     differs: Array  # Per row and place: whether it holds something else than before the run.
 
@@ -71,7 +74,7 @@ def update(
         writer.delete_ids("neighbours", outdated)
         writer.insert("neighbours", _columns(archive.ids, lists, rows))
     writer.index("neighbours")
-    return Ranking(weighted, frequencies, lists, differs)
+    return Ranking(weighted, index, frequencies, mentioned, lists, differs)
 
 
 def forget(writer: Writer, ids: Array) -> None:

@@ -65,20 +65,25 @@ class Words:
 
 def split(texts: Sequence[bytes]) -> Words:
     """Split valid UTF-8."""
-    # Two more bytes at the end let the kernel look ahead without a bounds check.
-    data = np.frombuffer(b"\n".join([*texts, b" "]), np.uint8)
-    starts, ends, openers = np.empty((3, len(data) // 2 + 2), np.int64)
-    count, passage_count = _find_words(data, _kinds(), starts, ends, openers)
-    starts, ends, openers = starts[:count], ends[:count], openers[: passage_count + 1].copy()
+    data, starts, ends, openers = find_words(texts)
     hashes = hash_spans(data, starts, ends)
     numbers, firsts = number(hashes)
     spellings = Lines(*gather(data, starts[firsts], ends[firsts] + 1))
     spellings.values[spellings.offsets[1:] - 1] = ord("\n")
-    passages = np.empty(passage_count, np.int64)
+    passages = np.empty(len(openers) - 1, np.int64)
     _hash_passages(data, starts, hashes, openers, passages)
     offsets = np.searchsorted(starts, offsets_of([len(text) + 1 for text in texts]))
     by_text = Ragged(np.searchsorted(openers, offsets), passages)
     return Words(offsets, numbers, spellings, np.bincount(numbers), by_text, openers)
+
+
+def find_words(texts: Sequence[bytes]) -> tuple[Array, Array, Array, Array]:
+    """The texts joined by line feeds, each word's bytes in there, and each passage's first word."""
+    # Two more bytes at the end let the kernel look ahead without a bounds check.
+    data = np.frombuffer(b"\n".join([*texts, b" "]), np.uint8)
+    starts, ends, openers = np.empty((3, len(data) // 2 + 2), np.int64)
+    count, passage_count = _find_words(data, _kinds(), starts, ends, openers)
+    return data, starts[:count], ends[:count], openers[: passage_count + 1].copy()
 
 
 def tidy(spellings: Lines) -> Lines:

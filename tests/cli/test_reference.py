@@ -11,6 +11,9 @@ from indexer.text.lexicon import list_path
 from tests.samples import ROOT
 
 PAGE = (ROOT / "docs" / "commands.md").read_text("utf-8")
+# The other pages describe their commands in a section of that name.
+for path in sorted((ROOT / "docs").glob("*.md")):
+    PAGE += "".join(re.findall(r"(?ms)^## Commands$.*?(?=^## |\Z)", path.read_text("utf-8")))
 OPTION = r"(?<![\w-])--?[a-z][a-z\d-]*"
 
 

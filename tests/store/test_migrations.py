@@ -31,6 +31,6 @@ def test_the_migrations_arrive_at_todays_views_and_functions(new_database):
             index.sql(f"DROP {kind} IF EXISTS indexer_private.{row['name']} CASCADE")
         index.sql("SET check_function_bodies = off")
         scripts = sorted((ROOT / "indexer/store/sql").glob("*.sql"))
-        for path in sorted(scripts, key=lambda path: path.stem != "views"):
+        for path in sorted(scripts, key=lambda path: "views" not in path.stem):
             index.sql(path.read_text("utf-8"))
         assert index.sql(DEFINITIONS) == migrated

@@ -19,6 +19,7 @@ PROMISED = {
     "runs": "id started finished status settings seconds",
 }
 MANUAL = (ROOT / "docs/sql.md").read_text("utf-8")
+PAGES = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
 SIMILAR = (ROOT / "docs/similar.md").read_text("utf-8")
 
 
@@ -33,7 +34,7 @@ def test_every_view_is_commented_and_in_the_manual_with_its_columns(index):
     for view, promised in PROMISED.items():
         assert set(promised.split()) <= set(columns[view])
     for view, names in columns.items():
-        assert f"| `{view}` | `{', '.join(names)}` |" in MANUAL
+        assert f"| `{view}` | `{', '.join(names)}` |" in PAGES
 
 
 def test_the_manuals_queries_answer(index):

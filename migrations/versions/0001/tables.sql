@@ -1,5 +1,46 @@
 -- The tables of format 0001. The large ones get their indexes from the run that first fills them.
 
+CREATE TABLE indexer_private.clusters (
+    id INTEGER NOT NULL,
+    method TEXT NOT NULL,
+    parent_id INTEGER,
+    label TEXT NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE indexer_private.cluster_members (
+    cluster_id INTEGER NOT NULL,
+    document_id INTEGER NOT NULL
+);
+
+CREATE TABLE indexer_private.titles (
+    hash BIGINT NOT NULL,
+    opening BIGINT NOT NULL,
+    wording BIGINT NOT NULL,
+    lettering BIGINT NOT NULL,
+    rarest BIGINT NOT NULL,
+    second BIGINT NOT NULL,
+    document_id INTEGER NOT NULL,
+    words INTEGER NOT NULL,
+    bits REAL NOT NULL
+);
+
+CREATE TABLE indexer_private.mentions (
+    document_id INTEGER NOT NULL,
+    target_ids INTEGER[] NOT NULL,
+    strengths REAL[] NOT NULL
+);
+
+CREATE TABLE indexer_private.links (
+    source_id INTEGER NOT NULL,
+    target_id INTEGER NOT NULL,
+    score REAL NOT NULL,
+    kind TEXT NOT NULL,
+    anchor TEXT,
+    start_offset INTEGER,
+    end_offset INTEGER
+);
+
 CREATE TABLE indexer_private.state (
     id INTEGER NOT NULL,
     value JSONB NOT NULL,
@@ -159,51 +200,10 @@ CREATE TABLE indexer_private.term_lists (
     entries BIGINT[] NOT NULL
 );
 
-CREATE TABLE indexer_private.titles (
-    hash BIGINT NOT NULL,
-    opening BIGINT NOT NULL,
-    wording BIGINT NOT NULL,
-    lettering BIGINT NOT NULL,
-    rarest BIGINT NOT NULL,
-    second BIGINT NOT NULL,
-    document_id INTEGER NOT NULL,
-    words INTEGER NOT NULL,
-    bits REAL NOT NULL
-);
-
-CREATE TABLE indexer_private.mentions (
-    document_id INTEGER NOT NULL,
-    target_ids INTEGER[] NOT NULL,
-    strengths REAL[] NOT NULL
-);
-
 CREATE TABLE indexer_private.neighbours (
     document_id INTEGER NOT NULL,
     neighbour_ids INTEGER[] NOT NULL,
     scores REAL[] NOT NULL
-);
-
-CREATE TABLE indexer_private.clusters (
-    id INTEGER NOT NULL,
-    method TEXT NOT NULL,
-    parent_id INTEGER,
-    label TEXT NOT NULL,
-    PRIMARY KEY (id)
-);
-
-CREATE TABLE indexer_private.cluster_members (
-    cluster_id INTEGER NOT NULL,
-    document_id INTEGER NOT NULL
-);
-
-CREATE TABLE indexer_private.links (
-    source_id INTEGER NOT NULL,
-    target_id INTEGER NOT NULL,
-    score REAL NOT NULL,
-    kind TEXT NOT NULL,
-    anchor TEXT,
-    start_offset INTEGER,
-    end_offset INTEGER
 );
 
 CREATE TABLE indexer_private.pair_feedback (

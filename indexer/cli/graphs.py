@@ -1,0 +1,5 @@
+"""Maps and statistics from the command line."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Clustering on demand from the command line."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Publishing the site from the command line."""
+
+import typer
+
+app = typer.Typer()

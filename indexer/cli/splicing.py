@@ -1,0 +1,5 @@
+"""Linking an archive in place from the command line."""
+
+import typer
+
+app = typer.Typer()

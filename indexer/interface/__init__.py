@@ -1,0 +1,1 @@
+"""The methods of `indexer.Index`, one file a subject."""

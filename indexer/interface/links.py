@@ -1,0 +1,7 @@
+"""Listing and blocking links from Python."""
+
+from indexer.session import Session
+
+
+class Links(Session):
+    pass

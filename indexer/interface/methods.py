@@ -1,0 +1,7 @@
+"""Clustering on demand from Python."""
+
+from indexer.session import Session
+
+
+class Methods(Session):
+    pass

@@ -1,0 +1,7 @@
+"""Publishing the site from Python."""
+
+from indexer.session import Session
+
+
+class Site(Session):
+    pass

@@ -1,0 +1,7 @@
+"""Listing and naming clusters from Python."""
+
+from indexer.session import Session
+
+
+class Topics(Session):
+    pass

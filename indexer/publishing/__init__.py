@@ -1,0 +1,1 @@
+"""Reads the index for the site, maps, statistics and linked copies."""

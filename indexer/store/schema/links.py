@@ -1,0 +1,40 @@
+"""The tables of titles, their mentions and links."""
+
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    Integer,
+    Text,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
+
+from indexer.store.schema.columns import index, table
+
+# A row of `indexer.similarity.mentions.Titles`.
+titles = table(
+    "titles",
+    **dict.fromkeys(["hash", "opening", "wording", "lettering", "rarest", "second"], BigInteger),  # type: ignore[arg-type]
+    document_id=Integer,
+    words=Integer,
+    bits=REAL,
+)
+# The documents whose title or alias a document mentions, and by how much that raises the pair.
+mentions = table("mentions", document_id=Integer, target_ids=ARRAY(Integer), strengths=ARRAY(REAL))
+links = table(
+    "links",
+    optional="anchor start_offset end_offset",
+    source_id=Integer,
+    target_id=Integer,
+    score=REAL,
+    kind=Text,
+    anchor=Text,
+    start_offset=Integer,
+    end_offset=Integer,
+)
+
+AFTER_LOAD = [
+    index(titles, "document_id"),
+    index(mentions, "document_id", unique=True),
+    index(links, "source_id"),
+    index(links, "target_id"),
+]
