@@ -194,7 +194,7 @@ class Output:
         except FileExistsError:
             self._drop_scratch()
             scratch = self._open(_SCRATCH, flags)
-        with open(scratch, "wb") as file:
+        with os.fdopen(scratch, "wb") as file:
             yield file
         if digest:
             self._append([name, digest])
