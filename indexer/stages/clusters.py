@@ -1,56 +1,78 @@
 """The `clusters` stage: topics from the neighbour graph, with their labels."""
 
-from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
 from indexer.clustering.communities import communities, inherit_ids
-from indexer.clustering.labels import key_terms, label
-from indexer.ragged import Array, Lines
+from indexer.clustering.labels import label_groups
+from indexer.ragged import Array
 from indexer.stages.archive import Archive, positions_of
+from indexer.stages.excerpts import read_excerpts
 from indexer.stages.neighbours import Ranking
+from indexer.store import lexicons
+from indexer.store.clusters import NEW_IDS, TOPICS
 from indexer.store.state import State
 from indexer.store.writer import ArrayQuery, Writer
 from indexer.workers import Workers
 
-METHOD = "topics"
-
-_MEMBERS = ArrayQuery("cluster_members", cluster_id=np.int32, document_id=np.int32)
+_IN_TOPIC = f"cluster_id IN (SELECT id FROM clusters WHERE method = '{TOPICS}')"
+_MEMBERS = ArrayQuery(
+    f"cluster_members WHERE {_IN_TOPIC}", cluster_id=np.int32, document_id=np.int32
+)
 READS = (_MEMBERS.sql,)
+
+_LEADS_NO_MORE = """document_id = ANY(%s::integer[]) AND NOT EXISTS (
+    SELECT FROM indexer.documents WHERE id = document_id AND duplicate_of IS NULL)"""
+_IS_EMPTY = "NOT EXISTS (SELECT FROM cluster_members WHERE cluster_id = id)"
 
 
 def update(
     writer: Writer, archive: Archive, ranking: Ranking, state: State, redo: bool, workers: Workers
 ) -> State:
-    last_id = state.last_cluster_id
     cluster_ids, members = writer.fetch_arrays(_MEMBERS)
     old = np.append(cluster_ids, np.int32(-1))[positions_of(archive.ids, members)]
     membership = communities(ranking.lists, np.where(archive.is_new | redo, -1, old))
-    new = inherit_ids(membership, old, last_id)
-
-    moved = new != old
-    outdated = np.append(
-        archive.ids[moved & (old >= 0)], np.setdiff1d(members, archive.ids, assume_unique=True)
-    )
-    writer.delete_ids("cluster_members", outdated)
-    joins = moved & (new >= 0)
-    writer.insert("cluster_members", {"cluster_id": new[joins], "document_id": archive.ids[joins]})
+    last = int(old.max(initial=0))
+    new = inherit_ids(membership, old, last)
+    fresh = np.ravel(writer.fetch(NEW_IDS, int(new.max(initial=last)) - last)).astype(np.int32)
+    new[new > last] = fresh[new[new > last] - last - 1]
+    joins = new >= 0
+    columns = {
+        "cluster_id": new[joins],
+        "document_id": archive.ids[joins],
+        "centrality": ranking.lists.scores.mean(axis=1)[joins],
+    }
+    writer.replace("cluster_members", columns, _IN_TOPIC)
     writer.index("cluster_members")
-    _store_clusters(writer, archive, ranking, new)
-    return replace(state, last_cluster_id=int(new.max(initial=last_id)))
+    ids = np.unique(new[joins]).tolist()
+    labels = label_groups(
+        [archive.ids[new == number] for number in ids],
+        [0] * len(ids),
+        partial(read_excerpts, writer.fetch),
+        cache(partial(lexicons.load, writer)),
+        state.settings.stop_terms,
+    )
+    writer.delete("clusters", "method = %s", TOPICS)
+    rows = [
+        (number, TOPICS, None, label.text, list(label.key_terms), None, None, None)
+        for number, label in zip(ids, labels, strict=True)
+    ]
+    types = "int4", "text", "int4", "text", "text[]", "float4", "int4", "int4[]"
+    writer.insert_rows("clusters", types, rows)
+    _leave_other_methods(writer, np.setdiff1d(archive.changed_ids, archive.ids))
+    return state
 
 
 def forget(writer: Writer, ids: Array) -> None:
-    writer.delete_ids("cluster_members", ids)
-    writer.delete("clusters", "NOT EXISTS (SELECT FROM cluster_members WHERE cluster_id = id)")
+    writer.delete("cluster_members", f"document_id = ANY(%s::integer[]) AND {_IN_TOPIC}", ids)
+    writer.delete("clusters", f"method = %s AND {_IS_EMPTY}", TOPICS)
+    _leave_other_methods(writer, ids)
 
 
-def _store_clusters(writer: Writer, archive: Archive, ranking: Ranking, membership: Array) -> None:
-    terms = key_terms(
-        ranking.weighted, ranking.frequencies, archive.term_ids, membership, archive.tie_breakers
-    )
-    query = "SELECT term_id, spelling FROM commonest_spellings WHERE term_id = ANY(%s::bigint[])"
-    spellings = dict(writer.fetch(query, [term for best in terms.values() for term in best]))
-    ids = np.unique(membership[membership >= 0])
-    labels = [label([spellings[term] for term in terms[cluster]]) for cluster in ids.tolist()]
-    writer.replace("clusters", {"id": ids, "label": Lines.of(labels), "method": METHOD})
+def _leave_other_methods(writer: Writer, ids: Array) -> None:
+    """Not through `Writer.delete`: a run counts only the topics."""
+    if len(ids):
+        for table in "cluster_members", "unassigned":
+            writer.execute(f"DELETE FROM {table} WHERE {_LEADS_NO_MORE}", ids)
+        writer.execute(f"DELETE FROM clusters WHERE method <> %s AND {_IS_EMPTY}", TOPICS)

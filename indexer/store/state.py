@@ -14,9 +14,8 @@ class State:
     settings: Settings = field(default_factory=Settings)
     # Per stage, what its rows were made with. A stage that lags behind the documents has no entry.
     bases: dict[str, str] = field(default_factory=dict)
-    # The highest ids ever given, so that none is given twice.
+    # The highest id ever given, so that none is given twice.
     last_document_id: int = 0
-    last_cluster_id: int = 0
     # The archive's size when the ranking's statistics were taken, and the changes since.
     documents_at_refresh: int = 0
     changes_since_refresh: int = 0

@@ -1,7 +1,6 @@
 import numpy as np
 
 from indexer.clustering.communities import communities, inherit_ids
-from indexer.clustering.labels import label
 from indexer.similarity.neighbours import Neighbours
 
 
@@ -41,8 +40,3 @@ def test_ids_go_to_the_largest_overlap_and_are_not_given_twice():
     membership = np.array([0, 0, 0, 1, 1, 2, 2, 2, -1])
     old = np.array([7, 7, 7, 7, 7, -1, -1, -1, 4])
     assert inherit_ids(membership, old, last_id=9).tolist() == [7, 7, 7, 11, 11, 10, 10, 10, -1]
-
-
-def test_a_label_prefers_words():
-    assert label(["1990", "Teig", "x", "Mehl", "Hefe", "Salz"]) == "Teig, Mehl, Hefe"
-    assert label(["1990", "x"]) == "1990, x"

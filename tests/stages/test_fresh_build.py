@@ -61,8 +61,8 @@ def test_the_example_archive_falls_into_its_six_subjects(index):
     summary = index.run(EXAMPLES)
     clusters = index.sql("SELECT label, size FROM indexer.clusters")
     assert [cluster["size"] for cluster in clusters] == [10] * 6
-    labels = [cluster["label"].split(", ") for cluster in clusters]
-    for word in "Teig", "Magma", "Honigbiene", "coffee", "star", "sail":
+    labels = [cluster["label"].lower() for cluster in clusters]
+    for word in "teig", "magma", "biene", "coffee", "star", "boat":
         assert sum(word in label for label in labels) == 1
     for view in "documents", "postings", "edges", "clusters", "links":
         assert index.sql(f"SELECT count(*) FROM indexer.{view}") == [

@@ -1,22 +1,31 @@
 """The tables of topics and other clusters."""
 
-from sqlalchemy import (
-    Integer,
-    Text,
-)
+from sqlalchemy import REAL, Column, Identity, Integer, Table, Text
+from sqlalchemy.dialects.postgresql import ARRAY
 
-from indexer.store.schema.columns import index, table
+from indexer.store.schema.columns import index, metadata, table
 
-clusters = table(
+# Ids come from the column's sequence alone: see `indexer.store.clusters`.
+clusters = Table(
     "clusters",
-    primary="id",
-    optional="parent_id",
-    id=Integer,
-    method=Text,
-    parent_id=Integer,
-    label=Text,
+    metadata,
+    Column("id", Integer, Identity(), primary_key=True),
+    Column("method", Text, nullable=False),
+    Column("parent_id", Integer),
+    Column("label", Text, nullable=False),
+    Column("key_terms", ARRAY(Text), nullable=False, server_default="{}"),
+    Column("score", REAL),
+    # For topics: the size when the label was made, and for each phrase of the label and each key
+    # term two members whose texts have it, with 0 for one that has since left or changed.
+    Column("labelled_size", Integer),
+    Column("witnesses", ARRAY(Integer)),
 )
-cluster_members = table("cluster_members", cluster_id=Integer, document_id=Integer)
+# Leaders only, and a row for each level. A higher centrality is more typical of the cluster.
+cluster_members = table("cluster_members", cluster_id=Integer, document_id=Integer, centrality=REAL)
+# The leaders that a method other than `topics` was given and put in no cluster.
+unassigned = table("unassigned", primary="document_id method", method=Text, document_id=Integer)
+# What users have named. No run writes here, so a user waits for none.
+cluster_labels = table("cluster_labels", primary="cluster_id", cluster_id=Integer, label=Text)
 
 AFTER_LOAD = [
     index(cluster_members, "cluster_id"),

@@ -1,16 +1,45 @@
 -- The public views on clusters.
 
 CREATE VIEW indexer.cluster_members AS
-SELECT cluster_id, document_id FROM indexer_private.cluster_members
+SELECT cluster_id, document_id, centrality FROM indexer_private.cluster_members
 UNION ALL
-SELECT m.cluster_id, copy.document_id
+SELECT m.cluster_id, copy.document_id, m.centrality
 FROM indexer_private.copies copy
 JOIN indexer_private.cluster_members m ON m.document_id = copy.leader_id;
-COMMENT ON VIEW indexer.cluster_members IS 'The documents of each cluster.';
+COMMENT ON VIEW indexer.cluster_members IS
+    'The documents of each cluster. A member of a subtopic is also listed under its topic.';
+COMMENT ON COLUMN indexer.cluster_members.centrality IS 'Higher is more typical of the cluster.';
 
 CREATE VIEW indexer.clusters AS
-SELECT id, method, parent_id, label,
-       (SELECT count(*)::integer FROM indexer.cluster_members m WHERE m.cluster_id = c.id) AS size
-FROM indexer_private.clusters c;
+SELECT c.id, c.method, c.parent_id, coalesce(own.label, c.label) AS label,
+       (SELECT count(*)::integer FROM indexer.cluster_members m WHERE m.cluster_id = c.id) AS size,
+       c.key_terms,
+       ARRAY(SELECT d.id
+             FROM (SELECT document_id, centrality FROM indexer_private.cluster_members
+                   WHERE cluster_id = c.id ORDER BY centrality DESC FETCH FIRST 5 ROWS WITH TIES) m
+             JOIN indexer_private.documents d ON d.id = m.document_id
+             ORDER BY m.centrality DESC, d.key, d.collection_id LIMIT 5) AS central_ids,
+       own.label IS NOT NULL AS labelled_by_user, c.score
+FROM indexer_private.clusters c
+LEFT JOIN indexer_private.cluster_labels own ON own.cluster_id = c.id;
 COMMENT ON VIEW indexer.clusters IS 'Labelled groups of documents. The nightly method is topics.';
+COMMENT ON COLUMN indexer.clusters.id IS 'Never given to another cluster.';
 COMMENT ON COLUMN indexer.clusters.parent_id IS 'Null for a cluster at the top level.';
+COMMENT ON COLUMN indexer.clusters.key_terms IS 'What sets it apart from its siblings, best first.';
+COMMENT ON COLUMN indexer.clusters.central_ids IS 'Up to five documents, the most typical first.';
+COMMENT ON COLUMN indexer.clusters.score IS 'The method''s own rating of the cluster, if it has one.';
+
+CREATE VIEW indexer.unassigned AS
+SELECT 'topics' AS method, d.id AS document_id
+FROM indexer_private.documents d
+LEFT JOIN indexer_private.copies copy ON copy.document_id = d.id
+WHERE NOT EXISTS (SELECT FROM indexer_private.cluster_members m
+                  JOIN indexer_private.clusters c ON c.id = m.cluster_id AND c.method = 'topics'
+                  WHERE m.document_id = coalesce(copy.leader_id, d.id))
+UNION ALL
+SELECT method, document_id FROM indexer_private.unassigned
+UNION ALL
+SELECT u.method, copy.document_id
+FROM indexer_private.copies copy
+JOIN indexer_private.unassigned u ON u.document_id = copy.leader_id;
+COMMENT ON VIEW indexer.unassigned IS 'The documents that a method was given and put in no cluster.';
