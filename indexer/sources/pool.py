@@ -13,8 +13,11 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
+from typing import TypeVar
 
 from indexer.sources import formats
 from indexer.sources.formats import Format, Outcome
@@ -26,6 +29,8 @@ _SMALL_BYTES = 1_000_000
 _SERVE = (
     f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as p; p.serve(int(sys.argv[1]))"
 )
+
+T = TypeVar("T")
 
 
 class Pool:
@@ -43,12 +48,18 @@ class Pool:
         self._idle: list[_Process] = []
 
     def parse(self, kind: Format, key: str, data: bytes) -> Outcome | Future[Outcome]:
+        return self.run(kind, len(data), partial(formats.parse, kind, key, data, self._options))
+
+    def run(
+        self, kind: Format, size: int, task: Callable[[], T]
+    ) -> T | Outcome | Future[T | Outcome]:
+        """Do a task that parses `size` bytes. An `Outcome` tells that it crashed or hung."""
         self._costly += not kind.cheap
         if not kind.cheap and self._costly > HANDFUL and self._size > 1:
-            return self._threads.submit(self._apart, kind, key, data)
-        if not kind.cheap and (kind.fragile or len(data) > _SMALL_BYTES):
-            return self._apart(kind, key, data)
-        return formats.parse(kind, key, data, self._options)
+            return self._threads.submit(self._apart, size, task)
+        if not kind.cheap and (kind.fragile or size > _SMALL_BYTES):
+            return self._apart(size, task)
+        return task()
 
     def close(self) -> None:
         with self._lock:
@@ -59,7 +70,7 @@ class Pool:
         for process in self._processes:
             process.close()
 
-    def _apart(self, kind: Format, key: str, data: bytes) -> Outcome:
+    def _apart(self, size: int, task: Callable[[], T]) -> T | Outcome:
         with self._lock:
             if self._closed:
                 return Outcome()
@@ -67,9 +78,9 @@ class Pool:
                 self._processes.append(_Process())
                 self._idle.append(self._processes[-1])
             process = self._idle.pop()
-        seconds = SECONDS + SECONDS_PER_MB * len(data) // 10**6
+        seconds = SECONDS + SECONDS_PER_MB * size // 10**6
         try:
-            outcome = process.ask(seconds, kind, key, data, self._options)
+            outcome = process.ask(seconds, task)
         except (OSError, EOFError, pickle.UnpicklingError):
             with self._lock:
                 self._processes.remove(process)
@@ -93,10 +104,10 @@ class _Process:
             start_new_session=True,
         )
 
-    def ask(self, *task: object) -> Outcome:
+    def ask(self, seconds: int, task: Callable[[], T]) -> T:
         assert self._child.stdin
         assert self._child.stdout
-        pickle.dump(task, self._child.stdin)
+        pickle.dump((seconds, task), self._child.stdin)
         self._child.stdin.flush()
         return pickle.load(self._child.stdout)
 
@@ -121,9 +132,9 @@ def serve(parent: int) -> None:
     threading.Thread(target=_follow, args=[parent]).start()
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            seconds, *task = pickle.load(sys.stdin.buffer)
+            seconds, task = pickle.load(sys.stdin.buffer)
             signal.alarm(seconds)
-            outcome = formats.parse(*task)
+            outcome = task()
             signal.alarm(0)
             pickle.dump(outcome, answers)
             answers.flush()

@@ -13,7 +13,7 @@ from indexer.sources.options import Options
 from indexer.sources.records import Problem
 
 OUTPUT_MARKER = ".indexer-output"
-_OURS = (OUTPUT_MARKER, "indexer.lock")  # The second marks a private server's folder.
+OURS = (OUTPUT_MARKER, "indexer.lock")  # The second marks a private server's folder.
 _HIDDEN = (".", "~$", "__MACOSX")  # Word leaves "~$name.docx" beside an open file.
 # Beside its search index Sphinx writes each page's source again, and lists of all names.
 _SPHINX_MARKERS = {"searchindex.js", "objects.inv"}
@@ -58,7 +58,7 @@ def walk(
             continue
         visited.add(real)
         try:
-            if prefix and any(os.path.lexists(f"{folder}/{name}") for name in _OURS):
+            if prefix and any(os.path.lexists(f"{folder}/{name}") for name in OURS):
                 continue
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in sorted(listing, key=attrgetter("name"))}

@@ -23,6 +23,10 @@ _UNWANTED = re.compile(
 )
 _GAP = re.compile(r"\n\s*\n")
 
+# The comments around the list that `indexer link` adds to a page, which is no part of its text.
+RELATED_START, RELATED_END = "<!-- indexer:related -->", "<!-- /indexer:related -->"
+_RELATED = re.compile(f"(?s){RELATED_START}(?:(?!<!--).)*+{RELATED_END}")
+
 
 class UnreadableError(Exception):
     """These bytes give no document. The message names the cause."""
@@ -48,6 +52,10 @@ class Content:
 
 
 def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), "replace")
+
+
+def encoding_of(data: bytes) -> str:
     import chardet  # Slow to import, and a night without changes needs none of it.
 
     # Left out are encodings that nobody saves in, but that short or ASCII texts can resemble.
@@ -61,7 +69,11 @@ def decode(data: bytes) -> str:
     )["encoding"]
     if not encoding:
         raise UnreadableError("holds binary data, not text")
-    return data.decode(encoding, "replace")
+    return encoding
+
+
+def without_related(markup: str) -> str:
+    return _RELATED.sub("", markup)
 
 
 def clean(text: str) -> str:

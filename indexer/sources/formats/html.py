@@ -4,7 +4,14 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from indexer.sources.formats.content import MAX_DEPTH, TOO_DEEP, Content, UnreadableError, decode
+from indexer.sources.formats.content import (
+    MAX_DEPTH,
+    TOO_DEEP,
+    Content,
+    UnreadableError,
+    decode,
+    without_related,
+)
 from indexer.sources.formats.titles import plain
 
 _UNSEEN = (
@@ -43,8 +50,8 @@ _LINE, _PARAGRAPH = "\u2028", "\u2029"  # They stand for breaks while white spac
 
 
 def parse(data: bytes) -> Content:
-    markup = decode(data)
-    page = _tree(markup)
+    markup = without_related(decode(data))
+    page = tree(markup)
     meta = {
         (node.attrs.sget("name") or node.attrs.sget("property")).lower(): node.attrs.sget("content")
         for node in page.css("meta[content]:is([name], [property])")
@@ -53,15 +60,10 @@ def parse(data: bytes) -> Content:
     url = "".join(node.attrs.sget("href") for node in page.css("link[rel=canonical][href]")[:1])
     title = plain(title or meta.get("og:title", ""))
     title = _without_site(title, page, plain(meta.get("og:site_name", "")))
-    page.strip_tags(["script", "style"])
-    main = next((node for node in page.css("main, [role=main]") if node.text().strip()), None)
-    if main:
-        _remove(main, main.css(_FURNITURE))
-    elif page.body:
-        _remove_surroundings(page.body)
-    content, headings = _content(main or page.body)
+    main = strip_furniture(page)
+    content, headings = content_of(main or page.body)
     if not content.body.strip():  # What looked like navigation is all there is.
-        content, headings = _content(_tree(markup).body)
+        content, headings = content_of(tree(markup).body)
     content.title = _own_part(title, [*headings, plain(meta.get("og:title", ""))], bool(main))
     content.url = url if url.startswith(("http://", "https://")) else ""
     content.date = meta.get("article:published_time") or meta.get("date", "")
@@ -72,10 +74,10 @@ def parse(data: bytes) -> Content:
 
 def fragment(markup: str) -> Content:
     """All the text of markup that is content throughout, such as an e-mail's."""
-    return _content(_tree(markup).body)[0]
+    return content_of(tree(markup).body)[0]
 
 
-def _tree(markup: str) -> LexborHTMLParser:
+def tree(markup: str) -> LexborHTMLParser:
     depth = 0
     for closing in _NESTING.findall(markup):  # Parsing takes time in the square of the depth.
         depth += -1 if closing else 1
@@ -83,6 +85,17 @@ def _tree(markup: str) -> LexborHTMLParser:
             raise UnreadableError(TOO_DEEP)
     # XHTML's <script/> and <title/> would otherwise run to the end of the page.
     return LexborHTMLParser(re.sub(r"<(script|title|iframe|textarea)\b[^<>]*/>", "", markup))
+
+
+def strip_furniture(page: LexborHTMLParser) -> LexborNode | None:
+    """Remove what is not content. Returns the main element, if the page marks one."""
+    page.strip_tags(["script", "style"])
+    main = next((node for node in page.css("main, [role=main]") if node.text().strip()), None)
+    if main:
+        _remove(main, main.css(_FURNITURE))
+    elif page.body:
+        _remove_surroundings(page.body)
+    return main
 
 
 def _remove_surroundings(body: LexborNode) -> None:
@@ -102,7 +115,7 @@ def _remove_surroundings(body: LexborNode) -> None:
     _remove(body, [node for node in named if _prose(node) <= half])
 
 
-def _content(root: LexborNode | None) -> tuple[Content, list[str]]:
+def content_of(root: LexborNode | None) -> tuple[Content, list[str]]:
     """The text below `root`, which this uses up, and its first headings."""
     if root is None:  # A frameset
         return Content(""), []

@@ -8,7 +8,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from indexer.sources.formats import html
-from indexer.sources.formats.content import Content, UnreadableError, clean, decode
+from indexer.sources.formats.content import Content, UnreadableError, clean, decode, without_related
 
 _MAX_VALUES = 100_000  # YAML references let a few lines stand for billions.
 _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
@@ -19,10 +19,8 @@ _FRONT_MATTER = re.compile(
 
 
 def parse(data: bytes) -> Content:
-    text = clean(decode(data))
-    fields: dict[str, Any] = {}
-    if front := _FRONT_MATTER.match(text):
-        fields, text = _fields(*front.groups()), text[front.end() :]
+    front, markup = render(without_related(decode(data)))
+    fields = _fields(*front.groups()) if front else {}
     names = {name.lower(): name for name in fields}
 
     def take(*choices: str) -> str:
@@ -32,7 +30,7 @@ def parse(data: bytes) -> Content:
                 return "" if value in ("null", "~") else value
         return ""
 
-    content = html.fragment(_MARKDOWN.render(text))
+    content = html.fragment(markup)
     content.heading = take("title") or content.heading  # The author's own, so never junk.
     content.url = take("url", "permalink")
     content.date, content.date_is_stated = take("date"), True
@@ -44,6 +42,13 @@ def parse(data: bytes) -> Content:
     content.aliases = [one for one in aliases if not one.startswith("/")]  # Hugo's are redirects.
     content.metadata = fields
     return content
+
+
+def render(source: str) -> tuple[re.Match[str] | None, str]:
+    """The front matter, and the rest as HTML."""
+    text = clean(source)
+    front = _FRONT_MATTER.match(text)
+    return front, _MARKDOWN.render(text[front.end() :] if front else text)
 
 
 def _fields(fence: str, source: str) -> dict[str, Any]:
