@@ -27,12 +27,15 @@ _EDGE_STEPS, _RADII = (1, 4, 16, 64), (4, 8, 10, 12, 14)
 _STRENGTH_STEPS, _PULLS = (0.1, 0.2, 0.35, 0.55), (2, 3, 4, 6, 8)
 
 # A page may set the four --map-* colours. `--map-paper` must be the colour behind the map.
-CSS = f"""\
-.map{{--paper:var(--map-paper,#fff);--ink:var(--map-ink,#1c2128);--edge:var(--map-edge,#2f6aa8);\
---faint:var(--map-faint,#8b949e);max-width:100%;height:auto;direction:ltr;\
-font:{_FONT_SIZE}px {FONTS};letter-spacing:0;text-anchor:middle}}
-@media (prefers-color-scheme:dark){{.map{{--paper:var(--map-paper,#14171c);\
---ink:var(--map-ink,#e3e7ec);--edge:var(--map-edge,#7fb2e8);--faint:var(--map-faint,#7d8793)}}}}
+COLOURS = """\
+.map{--paper:var(--map-paper,#fff);--ink:var(--map-ink,#1c2128);--edge:var(--map-edge,#2f6aa8);\
+--faint:var(--map-faint,#8b949e)}
+@media (prefers-color-scheme:dark){.map{--paper:var(--map-paper,#14171c);\
+--ink:var(--map-ink,#e3e7ec);--edge:var(--map-edge,#7fb2e8);--faint:var(--map-faint,#7d8793)}}
+"""
+CSS = f"""{COLOURS}\
+.map{{max-width:100%;height:auto;direction:ltr;font:{_FONT_SIZE}px {FONTS};letter-spacing:0;\
+text-anchor:middle}}
 .map path{{fill:none;stroke:var(--faint);stroke-linecap:round;opacity:.5}}
 .map path.e{{stroke:var(--edge);opacity:.6}}
 .map .w0{{stroke-width:.7}}.map .w1{{stroke-width:1.3}}.map .w2{{stroke-width:2.2}}
