@@ -11,19 +11,19 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from indexer.hypertext.lettering import FONTS, ems, xml_text
-from indexer.hypertext.maps import COLOURS, NARROW
+from indexer.hypertext import palette
+from indexer.hypertext.lettering import BOLD, FONTS, ems, xml_text
+from indexer.hypertext.maps import NARROW
 
 _STRENGTH_BARS = 13
 _FONT_SIZE, _BAR, _GAP = 13, 14, 7
 
-CSS = f"""\
-{COLOURS.replace(".map", ".chart")}\
-.chart{{max-width:100%;height:auto;direction:ltr;font:{_FONT_SIZE}px {FONTS};fill:var(--ink)}}
+_RULES = f"""\
+.chart{{max-width:100%%;height:auto;direction:ltr;font:{_FONT_SIZE}px {FONTS};fill:%(ink)s}}
 .chart .head{{font-weight:700}}.chart .end{{text-anchor:end}}.chart .value{{font-size:12px}}
-.chart .s0{{fill:var(--edge)}}.chart .s1{{fill:#d9822b}}
-.chart path{{stroke:var(--faint)}}
+.chart .s0{{fill:%(edge)s}}.chart .s1{{fill:#d9822b}}.chart path{{stroke:%(faint)s}}
 """
+CSS = palette.for_page(".chart", _RULES)
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def chart_svg(
     """
     if not chart.rows:
         return ""
-    widest = max(1.14 * ems(heading), *(ems(label) for label, _ in chart.rows))
+    widest = max(BOLD * ems(heading), *(ems(label) for label, _ in chart.rows))
     left = math.ceil(widest * _FONT_SIZE) + 10
     room = NARROW - left - max(ems(f"{max(c):,}") for _, c in chart.rows) * _FONT_SIZE - 6
     parts = [

@@ -5,6 +5,7 @@ import unicodedata
 from html import escape
 
 FONTS = 'Helvetica,Arial,"Liberation Sans",Roboto,sans-serif'
+BOLD = 1.14  # How much wider bold type may be.
 
 # What XML 1.0 cannot hold, even as a reference, and controls that it only discourages.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")

@@ -1,56 +1,68 @@
 """The documents around a start document as SVG (Quasthoff and Wolff, figures 1 and 2).
 
 For a site: put `CSS` into the stylesheet, load the graph once with
-`indexer.publishing.graph.load_graph`, and call `inline_map` for each page.
+`indexer.publishing.graph.load_graph`, and call `inline_map` for each page. The page may set the
+colours `--map-ink`, `--map-edge` and `--map-faint`, and `--map-paper` to that behind the map.
 
 Sizes and weights come in a few coarse steps, so most changes to an archive leave a map as it is.
 """
 
+import math
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from indexer.hypertext import layout
-from indexer.hypertext.lettering import FONTS, ems, wrap, xml_text
-from indexer.hypertext.neighbourhoods import NEAREST, Graph, neighbourhood
+from indexer.hypertext import layout, palette
+from indexer.hypertext.lettering import BOLD, FONTS, ems, wrap, xml_text
+from indexer.hypertext.neighbourhoods import Graph, Neighbourhood, neighbourhood
 
 NARROW = 392  # Legible when shrunk to a phone's width.
+LINES = 2  # For each document, besides the one to the document that brought it.
 
+_WIDE = 520
+_MAX_ON_RING = 12
 _FONT_SIZE, _LEADING, _LABEL_LINES = 13, 15, 3
-_LABEL_EMS = (layout.SEAT_WIDTH - 8) / _FONT_SIZE
-_BOLD = 1.14  # How much wider bold type may be.
 _MAX_TITLE = 200  # Characters.
-_LINES = 2  # For each document, besides the one to the document that brought it.
 _EDGE_STEPS, _RADII = (1, 4, 16, 64), (4, 8, 10, 12, 14)
 _STRENGTH_STEPS, _PULLS = (0.1, 0.2, 0.35, 0.55), (2, 3, 4, 6, 8)
+_MARGIN = 6
+_UNLINKED = '<g tabindex="0">{}</g>'
 
-# A page may set the four --map-* colours. `--map-paper` must be the colour behind the map.
-COLOURS = """\
-.map{--paper:var(--map-paper,#fff);--ink:var(--map-ink,#1c2128);--edge:var(--map-edge,#2f6aa8);\
---faint:var(--map-faint,#8b949e)}
-@media (prefers-color-scheme:dark){.map{--paper:var(--map-paper,#14171c);\
---ink:var(--map-ink,#e3e7ec);--edge:var(--map-edge,#7fb2e8);--faint:var(--map-faint,#7d8793)}}
-"""
-CSS = f"""{COLOURS}\
-.map{{max-width:100%;height:auto;direction:ltr;font:{_FONT_SIZE}px {FONTS};letter-spacing:0;\
-text-anchor:middle}}
-.map path{{fill:none;stroke:var(--faint);stroke-linecap:round;opacity:.5}}
-.map path.e{{stroke:var(--edge);opacity:.6}}
-.map .w0{{stroke-width:.7}}.map .w1{{stroke-width:1.3}}.map .w2{{stroke-width:2.2}}
-.map .w3{{stroke-width:3.4}}.map .w4{{stroke-width:5}}
-.map circle{{fill:var(--edge);stroke:var(--paper);stroke-width:1.5}}
-.map circle[r="{_RADII[0]}"]{{fill:var(--paper);stroke:var(--edge)}}
-.map text{{fill:var(--ink);stroke:var(--paper);stroke-width:4;stroke-linejoin:round;\
+_RULES = f"""\
+.map{{direction:ltr;font-size:{_FONT_SIZE}px;font-family:{FONTS};text-anchor:middle}}
+.map path{{fill:none;stroke:%(faint)s;stroke-linecap:round;opacity:.5}}
+.map path.e{{stroke:%(edge)s;opacity:.55}}
+.map .w0{{stroke-width:.7}}.map .w1{{stroke-width:1.2}}.map .w2{{stroke-width:2}}
+.map .w3{{stroke-width:3.2}}.map .w4{{stroke-width:4.8}}
+.map circle{{fill:%(edge)s;stroke:%(paper)s;stroke-width:1.5}}
+.map circle[r="{_RADII[0]}"]{{fill:%(paper)s;stroke:%(edge)s}}
+.map text{{fill:%(ink)s;stroke:%(paper)s;stroke-width:3.5;stroke-linejoin:round;\
 paint-order:stroke;unicode-bidi:plaintext}}
-.map .n{{fill:var(--paper);stroke:none;font-size:10px;font-weight:700}}
-.map .start{{font-weight:700}}.map .start circle{{fill:var(--ink);stroke:var(--paper)}}
-.map rect{{fill:var(--paper);opacity:.85}}
+.map .n{{fill:%(paper)s;stroke:none;font-size:10px;font-weight:700}}
+.map .start{{font-weight:700}}.map .start circle{{fill:%(ink)s;stroke:%(paper)s}}
+.map rect{{fill:%(paper)s}}.map .start rect{{opacity:.85}}
 .map a{{text-decoration:none}}
-.map a:is(:hover,:focus) text:not(.n){{fill:var(--edge);text-decoration:underline}}
-.map a:focus-visible circle{{stroke:var(--ink);stroke-width:3}}
+.map a:hover text,.map a:focus text{{text-decoration:underline}}
+.map a:hover circle,.map a:focus circle{{stroke:%(ink)s;stroke-width:2.5}}
 """
+CSS = palette.for_page(".map", _RULES) + ".map{max-width:100%;height:auto;letter-spacing:0}\n"
+
+
+class _Label(NamedTuple):
+    lines: list[str]  # Escaped.
+    width: int
+    tooltip: str  # An element, if the lines do not spell the title.
+
+
+class _Drawing(NamedTuple):
+    content: str
+    left: int
+    top: int
+    width: int
+    height: int
 
 
 def inline_map(
@@ -60,8 +72,6 @@ def inline_map(
     href: Callable[[int], str | None],
     name: str = "",
     *,
-    depth: int = 1,
-    nearest: int = NEAREST,
     width: int = NARROW,
 ) -> str:
     """An `<svg class="map">` for an HTML page, or "" if the document has no neighbour.
@@ -71,61 +81,130 @@ def inline_map(
     For a caption: a node is larger for more edges, a line heavier for a higher score and coloured
     if the pair is an edge, and the number in a node is the sim2 of its edge with the start.
     """
-    around = neighbourhood(graph, start, depth, nearest, _LINES)
-    ids, count = around.ids, len(around.ids)
-    if count == 1:
+    around = neighbourhood(graph, start, lines=LINES)
+    if len(around.ids) == 1:
         return ""
-    labels = [_label(title(one), one == start) for one in ids]
-    label_height = _LEADING * max(len(lines) for lines, _, _ in labels)
-    sheet = layout.sheet(count, width, label_height)
-    pulls = np.zeros((count, count))
-    weights = [bisect(_STRENGTH_STEPS, strength) for strength, _ in around.pairs.values()]
-    for pair, weight in zip(around.pairs, weights, strict=True):
-        pulls[pair] = _PULLS[weight]
-    seats = [sheet.seats[seat] for seat in layout.arrange(pulls + pulls.T, sheet.costs)]
-
-    paths: dict[tuple[bool, int], str] = {}
-    for ((one, other), (_, sim2)), weight in zip(around.pairs.items(), weights, strict=True):
-        (x, y), (to_x, to_y), kind = seats[one], seats[other], (sim2 > 0, weight)
-        paths[kind] = f"{paths.get(kind, '')}M{x} {y} {to_x} {to_y}"
-    parts = [
-        f'<path class="{"e " * is_edge}w{weight}" d="{path}"/>'
-        for (is_edge, weight), path in sorted(paths.items())
-    ]
-    top = bottom = 0
-    for place, (x, y) in enumerate(seats):
-        lines, tooltip, label_width = labels[place]
-        radius = _RADII[bisect(_EDGE_STEPS, graph.edge_count(ids[place]))]
-        height = _LEADING * len(lines)
-        label_top = y - radius - 1 - height if layout.is_label_above(y) else y + radius + 1
-        top, bottom = min(top, label_top), max(bottom, label_top + height)
-        text = f'<text x="{x}" y="{label_top + _FONT_SIZE - 1}">{lines[0]}'
-        for line in lines[1:]:
-            text += f' <tspan x="{x}" dy="{_LEADING}">{line}</tspan>'
-        node = f'{tooltip}<circle cx="{x}" cy="{y}" r="{radius}"/>{text}</text>'
-        if not place:
-            box = f'x="{-label_width // 2}" y="{label_top}" width="{label_width}" height="{height}"'
-            parts.append(f'<g class="start"><rect {box} rx="4"/>{node}</g>')
-            continue
-        if sim2 := around.pairs[around.parents[place], place][1]:
-            number = sim2 if sim2 < 1000 else f"{sim2 // 1000}k"
-            node += f'<text class="n" x="{x}" y="{y + 3.5}">{number}</text>'
-        link = href(ids[place])
-        parts.append(f'<a href="{xml_text(link)}">{node}</a>' if link else f"<g>{node}</g>")
-    top = min(top, -layout.NODE_ROOM) - 4
-    height = max(bottom, layout.NODE_ROOM) + 4 - top
+    labels = [_label(title(one), one == start) for one in around.ids]
+    content, left, top, width, height = _draw(graph, around, labels, href, width)
     return (
-        f'<svg class="map" width="{width}" height="{height}" '
-        f'viewBox="{-width // 2} {top} {width} {height}" role="group" '
-        f'aria-label="{xml_text(name)}">{"".join(parts)}</svg>'
+        f'<svg class="map" width="{width}" height="{height}" role="group" '
+        f'viewBox="{left} {top} {width} {height}" aria-label="{xml_text(name)}">{content}</svg>'
     )
 
 
+def map_file(
+    graph: Graph,
+    around: Neighbourhood,
+    title: Callable[[int], str],
+    href: Callable[[int], str | None],
+    tooltip: Callable[[int], str],
+    caption: Sequence[str],
+    width: int | None = None,
+) -> str:
+    """A whole SVG file, with a caption below the map. Without `width` it is as wide as need be."""
+    start = around.ids[0]
+    labels = [
+        _label(title(one), one == start)._replace(tooltip=_tooltip(tooltip(one)))
+        for one in around.ids
+    ]
+    content, left, top, width, height = _draw(graph, around, labels, href, width)
+    height += _LEADING
+    for sentence in caption:
+        for line in wrap(sentence, (width - 2 * _MARGIN) / 11, _LABEL_LINES):
+            place = f'x="{left + width // 2}" y="{top + height + 8}"'
+            content += f'<text {place} font-size="11" opacity=".75">{xml_text(line)}</text>'
+            height += _LEADING
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="map" width="{width}" height="{height}" '
+        f'viewBox="{left} {top} {width} {height}">\n{_tooltip(title(start)[:_MAX_TITLE])}\n'
+        f"<style>\n{palette.for_file(_RULES)}</style>\n"
+        f'<rect x="{left}" y="{top}" width="{width}" height="{height}"/>\n{content}\n</svg>\n'
+    )
+
+
+def _draw(
+    graph: Graph,
+    around: Neighbourhood,
+    labels: list[_Label],
+    href: Callable[[int], str | None],
+    width: int | None,
+) -> _Drawing:
+    count = len(labels)
+    is_ring = count <= _MAX_ON_RING + 1 and not any(around.parents)
+    weights = [bisect(_STRENGTH_STEPS, strength) for strength, _ in around.pairs.values()]
+    pulls = np.zeros((count | is_ring, count | is_ring))
+    for pair, weight in zip(around.pairs, weights, strict=True):
+        pulls[pair] = _PULLS[weight]
+    pulls = pulls + pulls.T
+    if is_ring:
+        width = width or _WIDE
+        points = layout.ring(pulls, width, _LEADING * max(len(label.lines) for label in labels))
+    else:
+        sizes = [(label.width, _LEADING * len(label.lines)) for label in labels]
+        points = layout.spread(pulls, sizes, width)
+
+    paths: dict[str, str] = {}
+    for ((one, other), (_, sim2)), weight in zip(around.pairs.items(), weights, strict=True):
+        kind = f"w{weight} e" if sim2 else f"w{weight}"
+        paths[kind] = paths.get(kind, "") + _line(points[one], points[other], is_ring and one > 0)
+    parts = [f'<path class="{kind}" d="{path}"/>' for kind, path in sorted(paths.items())]
+
+    top = bottom = points[0][1]
+    for place, (document, label) in enumerate(zip(around.ids, labels, strict=True)):
+        radius = _RADII[bisect(_EDGE_STEPS, graph.edge_count(document))]
+        node, upper, lower = _node(points[place], radius, label, is_ring, not place)
+        top, bottom = min(top, upper), max(bottom, lower)
+        if not place:
+            parts.append(f'<g class="start">{node}</g>')
+            continue
+        if sim2 := around.pairs[around.parents[place], place][1]:
+            (x, y), number = points[place], sim2 if sim2 < 1000 else f"{sim2 // 1000}k"
+            node += f'<text class="n" x="{x}" y="{y + 3.5}">{number}</text>'
+        link = href(document)
+        parts.append(f'<a href="{xml_text(link)}">{node}</a>' if link else _UNLINKED.format(node))
+    middle = 0
+    if not width:
+        left, right = min(points)[0], max(points)[0]
+        middle, width = (left + right) // 2, max(right - left + layout.LABEL_WIDTH + 8, NARROW)
+    height = bottom - top + 2 * _MARGIN
+    return _Drawing("".join(parts), middle - width // 2, top - _MARGIN, width, height)
+
+
+@lru_cache(4096)
+def _line(start: layout.Point, end: layout.Point, is_bent: bool) -> str:
+    """A line between two seats of the ring bends inwards, away from the labels."""
+    (x, y), (to_x, to_y) = start, end
+    inwards = 0.5 - min(math.dist(start, end) / 850, 0.17)
+    bend = f"Q{(x + to_x) * inwards:.0f} {(y + to_y) * inwards:.0f}" if is_bent else ""
+    return f"M{x} {y}{bend} {to_x} {to_y}"
+
+
+def _node(
+    point: layout.Point, radius: int, label: _Label, is_on_ring: bool, is_start: bool
+) -> tuple[str, int, int]:
+    """A node with its label, and their upper and lower end."""
+    (x, y), (lines, width, markup) = point, label
+    markup += f'<circle cx="{x}" cy="{y}" r="{radius}"/>'
+    height, top = _LEADING * len(lines), y + radius + 1
+    if is_on_ring and x:  # The label moves away from the lines, as far as its seat allows.
+        shift = min(layout.LABEL_WIDTH - 8 - width, width - 16) // 2
+        x += max(shift, 0) * (1 if x > 0 else -1)
+        top = y - radius - 1 - height if y < 0 else top
+    if is_start:
+        box = f'x="{x - width // 2 - 3}" y="{top}" width="{width + 6}" height="{height}"'
+        markup += f'<rect {box} rx="4"/>'
+    for number, line in enumerate(lines):
+        markup += f'<text x="{x}" y="{top + _FONT_SIZE - 1 + number * _LEADING}">{line}</text>'
+    return markup, min(top, y - radius), max(top + height, y + radius)
+
+
 @lru_cache(1 << 16)
-def _label(title: str, is_bold: bool) -> tuple[list[str], str, int]:
-    """A title's escaped lines, a tooltip if they leave some of it out, and their width."""
-    title, scale = title[:_MAX_TITLE], _BOLD if is_bold else 1
-    lines = wrap(title, _LABEL_EMS / scale, _LABEL_LINES)
-    tooltip = f"<title>{xml_text(title)}</title>" if lines[-1].endswith("…") else ""
-    width = round(max(map(ems, lines)) * scale * _FONT_SIZE) + 6 if is_bold else 0
-    return list(map(xml_text, lines)), tooltip, width
+def _label(title: str, is_bold: bool) -> _Label:
+    title, size = " ".join(title[:_MAX_TITLE].split()), _FONT_SIZE * (BOLD if is_bold else 1)
+    lines = wrap(title, (layout.LABEL_WIDTH - 8) / size, _LABEL_LINES)
+    tooltip = _tooltip(title) if " ".join(lines) != title else ""
+    return _Label(list(map(xml_text, lines)), round(max(map(ems, lines)) * size), tooltip)
+
+
+def _tooltip(text: str) -> str:
+    return f"<title>{xml_text(text)}</title>"
