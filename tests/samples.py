@@ -25,7 +25,9 @@ _QUERIES = {
     "clusters": """SELECT name, label, size FROM indexer.cluster_members
                    JOIN indexer.clusters c ON c.id = cluster_id JOIN d ON d.id = document_id""",
     "links": """SELECT a.name, b.name, kind, score FROM indexer.links
-                JOIN d a ON a.id = source_id JOIN d b ON b.id = target_id""",
+                JOIN d a ON a.id = source_id JOIN d b ON b.id = target_id WHERE kind = 'related'""",
+    "inline": """SELECT a.name, b.name, anchor, start_offset, end_offset, score FROM indexer.links
+                 JOIN d a ON a.id = source_id JOIN d b ON b.id = target_id WHERE kind = 'inline'""",
 }
 
 

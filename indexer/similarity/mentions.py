@@ -8,7 +8,10 @@ from typing import Self
 import numpy as np
 from numba import njit
 
-from indexer.ragged import Array, Ragged, gather, joined, owners, row_sums
+from indexer.hashing import number
+from indexer.ragged import Array, Ragged, joined, offsets_of, owners, row_sums
+from indexer.similarity.search import cosines
+from indexer.similarity.weights import Weighted
 from indexer.text.vocabulary import Vocabulary
 
 MAX_TITLE_WORDS = 15
@@ -23,6 +26,7 @@ _RARE = 1e-4
 _QUALIFIER = re.compile(r"(?<=\S) +\([^()]*\)$")
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)
 _FILTER_BITS = 22
+_ROW = 32
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Titles:
     lettering: Array  # Of its spellings.
     rarest: Array  # Two term ids that the vector of a document must hold if it mentions the title.
     second: Array
+    place: Array  # Among the document's names.
     words: Array
     bits: Array  # How unlikely its words are in the lexicon.
 
@@ -53,6 +58,7 @@ class Titles:
 
 TITLE_TYPES = {field.name: np.int64 for field in fields(Titles)} | {
     "document_id": np.int32,
+    "place": np.int32,
     "words": np.int32,
     "bits": np.float32,
 }
@@ -95,8 +101,20 @@ class TitleIndex:
     titles: Titles
     hashes: Array
     offsets: Array
+    namesakes: Array  # Per group: how many documents it has.
     lengths: Array  # By the top bits of an opening: the numbers of words that may follow, as bits.
     is_title: Array  # By the top bits of a hash.
+
+
+@dataclass(frozen=True)
+class Matches:
+    """A row for each place where a title stands and each document that has it, in text order."""
+
+    words: Array  # The position of the first word.
+    titles: Array  # A row of the index's titles.
+    namesakes: Array
+    is_worded: Array  # Whether it is spelt like the title, but for the case of the first word.
+    is_lettered: Array  # Whether it is spelt like the title.
 
 
 def names_of(title: str, aliases: Sequence[str]) -> list[str]:
@@ -110,6 +128,8 @@ def titles_of(names: Ragged, ids: Array, vocabulary: Vocabulary, stopped: Array)
     """`names` holds positions in the vocabulary's spellings, and `ids` each name's document."""
     lengths = np.diff(names.offsets)
     usable = np.flatnonzero((lengths > 0) & (lengths <= MAX_TITLE_WORDS))
+    numbers, firsts = number(ids.astype(np.int64))
+    places = (usable - firsts[numbers[usable]]).astype(np.int32)
     names, ids, lengths = names.take(usable), ids[usable], lengths[usable]
     hashes = np.empty((4, len(names)), np.int64)
     _hash_titles(names.offsets, names.values, vocabulary.word_hashes, hashes)
@@ -122,7 +142,7 @@ def titles_of(names: Ragged, ids: Array, vocabulary: Vocabulary, stopped: Array)
     second = np.where(probabilities[second] < _RARE, second, rarest)
     key_terms = (vocabulary.terms.ids[terms[words]] for words in (rarest, second))
     bits = row_sums(names.offsets, -np.log2(probabilities)).astype(np.float32)
-    titles = Titles(ids, *hashes, *key_terms, lengths.astype(np.int32), bits)  # type: ignore[call-arg]
+    titles = Titles(ids, *hashes, *key_terms, places, lengths.astype(np.int32), bits)  # type: ignore[call-arg]
     return titles.take(np.flatnonzero(~stopped[terms[rarest]]))
 
 
@@ -135,30 +155,56 @@ def index_titles(titles: Titles) -> TitleIndex:
     )
     is_title[titles.hash >> 64 - _FILTER_BITS] = True
     offsets = np.append(firsts, len(titles.hash))
-    return TitleIndex(titles, titles.hash[firsts], offsets, lengths, is_title)
+    distinct = number(titles.hash + titles.document_id)[1]
+    namesakes = np.bincount(owners(offsets)[distinct], minlength=len(firsts))
+    return TitleIndex(titles, titles.hash[firsts], offsets, namesakes, lengths, is_title)
+
+
+def match_titles(
+    index: TitleIndex, text: Ragged, vocabulary: Vocabulary, max_namesakes: int, overlapping: bool
+) -> Matches:
+    """All matches, or only the longest at each word and then on behind it.
+
+    `text` has a title row and a body row per document.
+    """
+    tables = index.hashes, index.lengths, index.is_title
+    hits, count = np.empty((0, 4), np.int64), len(text.values)
+    while count > len(hits):
+        hits = np.empty((count, 4), np.int64)
+        count = _match(text.offsets, text.values, vocabulary.word_hashes, tables, overlapping, hits)
+    hits = hits[np.flatnonzero(index.namesakes[hits[:count, 0]] <= max_namesakes)]
+    starts, sizes = index.offsets[hits[:, 0]], np.diff(index.offsets)[hits[:, 0]]
+    rows = np.arange(sizes.sum()) + np.repeat(starts - offsets_of(sizes)[:-1], sizes)
+    groups, words, wordings, letterings = np.repeat(hits, sizes, axis=0).T
+    spelt = index.titles.wording[rows] == wordings, index.titles.lettering[rows] == letterings
+    return Matches(words, rows, index.namesakes[groups], *spelt)
 
 
 def find_mentions(index: TitleIndex, ids: Array, text: Ragged, vocabulary: Vocabulary) -> Mentions:
-    """Longest title first, without overlap. `text` has a title row and a body row per document."""
-    hits = np.empty((len(text.values), 4), np.int64)
-    tables = index.hashes, index.lengths, index.is_title
-    hits = hits[: _match(text.offsets, text.values, vocabulary.word_hashes, tables, hits)]
-    hits = hits[np.diff(index.offsets)[hits[:, 0]] <= MAX_NAMESAKES]
-    # One row for each hit and each document that has its title.
-    starts, ends = index.offsets[hits[:, 0]], index.offsets[hits[:, 0] + 1]
-    offsets, rows = gather(np.arange(len(index.titles.hash)), starts, ends)
-    _, documents, wordings, letterings = hits[owners(offsets)].T
-    titles = index.titles.take(rows)
+    matches = match_titles(index, text, vocabulary, MAX_NAMESAKES, overlapping=False)
+    titles, rows = index.titles, matches.titles
     odds = (
-        0.17 * np.minimum(titles.bits, 21)
-        + 3.0 * (titles.words > 1)
-        + 2.25 * (titles.wording == wordings)
-        + 1.0 * (titles.lettering == letterings)
+        0.17 * np.minimum(titles.bits[rows], 21)
+        + 3.0 * (titles.words[rows] > 1)
+        + 2.25 * matches.is_worded
+        + 1.0 * matches.is_lettered
         - 5.8
     )
-    strengths = 1 / (1 + np.exp(-odds)) / np.repeat(ends - starts, ends - starts)
-    found = Mentions(ids[documents], titles.document_id, strengths.astype(np.float32))
+    strengths = 1 / (1 + np.exp(-odds)) / matches.namesakes
+    sources = ids[np.searchsorted(text.offsets[2::2], matches.words, "right")]
+    found = Mentions(sources, titles.document_id[rows], strengths.astype(np.float32))
     return found.where((strengths >= MIN_STRENGTH) & (found.sources != found.targets)).strongest()
+
+
+def pair_cosines(vectors: Weighted, sources: Array, targets: Array) -> Array:
+    """Of pairs of rows, which may come in any order and more than once."""
+    pairs, numbers = np.unique(sources.astype(np.int64) << 32 | targets, return_inverse=True)
+    # The kernel takes rows of candidates, so each source's pairs are cut into rows.
+    places = (np.arange(len(pairs)) - np.searchsorted(pairs, pairs >> 32 << 32)) % _ROW
+    cells, queries = (np.cumsum(places == 0) - 1, places), pairs[places == 0] >> 32
+    found = np.full((len(queries), _ROW), -1, np.int32)
+    found[cells] = pairs & 0xFFFFFFFF
+    return np.asarray(cosines(vectors, queries, found)[cells][numbers])
 
 
 def raised(cosines: Array, strengths: Array) -> Array:
@@ -194,9 +240,10 @@ def _match(
     spellings: Array,
     word_hashes: tuple[Array, Array, Array],
     tables: tuple[Array, Array, Array],
+    overlapping: bool,
     hits: Array,
 ) -> int:
-    """Fill in a row per match: the group of titles, the document, the wording, the lettering."""
+    """Count the matches, and fill in those that fit: group, first word, wording and lettering."""
     terms, forms, written = word_hashes
     hashes, lengths, is_title = tables
     shift = np.uint64(64 - _FILTER_BITS)
@@ -219,12 +266,13 @@ def _match(
                         middle = (low + high) >> 1
                         low, high = (middle + 1, high) if hashes[middle] < state else (low, middle)
                     if hashes[low] == state:
-                        hits[count, 0], matched = low, length
+                        count += overlapping or not matched
+                        matched = length
+                        if count <= len(hits):
+                            hit, end = hits[count - 1], word + length
+                            hit[0], hit[1] = low, word
+                            hit[2] = _hash(spellings, word, end, forms, written)
+                            hit[3] = _hash(spellings, word, end, written, written)
                 length += 1
-            if matched:
-                hits[count, 1] = body // 2
-                hits[count, 2] = _hash(spellings, word, word + matched, forms, written)
-                hits[count, 3] = _hash(spellings, word, word + matched, written, written)
-                count += 1
-            word += matched if matched else 1
+            word += matched if matched and not overlapping else 1
     return count

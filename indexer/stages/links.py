@@ -1,17 +1,39 @@
-"""The `links` stage: related links of the documents whose best neighbours changed."""
+"""The `links` stage: related links from the neighbours, and inline links from the texts.
+
+A night links the new texts, and a bounded number of old ones: those that have lost a link, and
+those that mention a new title or have a term whose home is a new document.
+"""
+
+from typing import cast
 
 import numpy as np
 
+from indexer.hypertext.names import Name
 from indexer.hypertext.related import RELATED_PLACES, related
-from indexer.ragged import Array
+from indexer.ragged import Array, Ragged, joined, owners
 from indexer.settings import Settings
+from indexer.stages.anchors import Linker
 from indexer.stages.archive import Archive
+from indexer.stages.mentions import Mentioned, reread_limit
 from indexer.stages.neighbours import Ranking
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer
 from indexer.workers import Workers
 
 READS: tuple[str, ...] = ()
+
+_INBOUND = """SELECT source_id, target_id, reason FROM links
+              WHERE kind = 'inline' AND target_id = ANY(%s::integer[])"""
+_OF_PAIRS = """kind = 'inline' AND (source_id, target_id)
+               IN (SELECT * FROM unnest(%s::integer[], %s::integer[]))"""
+_INLINE_TYPES = {
+    "source_id": np.int32,
+    "target_id": np.int32,
+    "score": np.float32,
+    "start_offset": np.int32,
+    "end_offset": np.int32,
+    "reason": np.int64,
+}
 
 
 def update(
@@ -22,19 +44,71 @@ def update(
     redo: bool,
     workers: Workers,
 ) -> None:
+    mentions = cast(Mentioned, ranking.mentions)
+    is_blocked = np.zeros(len(archive.ids), bool)
+    linker = Linker(writer, archive, ranking, mentions, is_blocked)
+    rows = np.arange(len(archive.ids)) if redo else _due(writer, archive, ranking, mentions, linker)
+    parts = list(linker.links(rows))
+    inline: dict[str, Array | Ragged] = {
+        name: joined([cast(Array, part[name]) for part in parts], dtype)
+        for name, dtype in _INLINE_TYPES.items()
+    }
+    inline["anchor"] = Ragged.join([cast(Ragged, part["anchor"]) for part in parts])
+    _replace(writer, "inline", inline, archive, None if redo else rows)
+
     rows = np.flatnonzero(ranking.differs[:, :RELATED_PLACES].any(axis=1) | archive.is_new | redo)
     sources, targets, scores = related(ranking.lists, rows, settings.min_link_score)
-    columns: Columns = {
+    columns = {
         "source_id": archive.ids[sources],
         "target_id": archive.ids[targets],
         "score": scores,
-        "kind": "related",
     }
-    scope = None if redo else np.union1d(archive.ids[rows], archive.changed_ids)
-    writer.replace_ids("links", columns, scope, "source_id")
+    _replace(writer, "related", columns, archive, None if redo else rows)
     writer.index("links")
 
 
 def forget(writer: Writer, ids: Array) -> None:
     for end in "source_id", "target_id":
         writer.delete_ids("links", ids, end)
+
+
+def _replace(
+    writer: Writer, kind: str, columns: Columns, archive: Archive, rows: Array | None
+) -> None:
+    """The links of one kind from these rows and from the departed documents, or with None all."""
+    columns = {**columns, "kind": kind}
+    if rows is None:
+        writer.replace("links", columns, "kind = %s", kind)
+    else:
+        ids = np.union1d(archive.ids[rows], archive.changed_ids)
+        writer.replace("links", columns, "kind = %s AND source_id = ANY(%s::integer[])", kind, ids)
+
+
+def _due(
+    writer: Writer, archive: Archive, ranking: Ranking, mentions: Mentioned, linker: Linker
+) -> Array:
+    """The rows to link tonight. The links that have lost their reason are deleted."""
+    new = np.flatnonzero(archive.is_new)
+    vectors, new_ids = archive.vectors.take(new), archive.ids[new]
+    by_name = [
+        Name.of(name).hash + number
+        for number, names in zip(new_ids.tolist(), linker.names(new_ids), strict=True)
+        for name in names
+    ]
+    by_term = archive.term_ids[vectors.terms] + new_ids[owners(vectors.offsets)]
+    inbound = np.array(writer.fetch(_INBOUND, archive.changed_ids), np.int64).reshape(-1, 3)
+    held = np.append(by_term, np.array(by_name, np.int64))
+    sources, targets, _ = inbound[~np.isin(inbound[:, 2] + inbound[:, 1], held)].T
+    if len(sources):
+        writer.delete("links", _OF_PAIRS, sources, targets)
+
+    renamed = archive.rows_of(np.union1d(mentions.renamed, targets))
+    mentioning = mentions.where(np.isin(mentions.targets, renamed))
+    proposals = linker.proposals(np.flatnonzero(archive.is_new[ranking.lists.rows].any(axis=1)))
+    is_offered = archive.is_new[proposals.targets]
+    urgency = np.zeros(len(archive.ids) + 1, np.float32)
+    urgency[archive.rows_of(sources)] = np.finfo(np.float32).tiny
+    np.maximum.at(urgency, mentioning.sources, mentioning.strengths)
+    np.maximum.at(urgency, proposals.sources[is_offered], proposals.scores[is_offered])
+    old = np.flatnonzero((urgency[:-1] > 0) & ~archive.is_new)
+    return np.union1d(new, old[np.argsort(-urgency[old], kind="stable")[: reread_limit(archive)]])

@@ -4,9 +4,11 @@ A refresh looks for all titles in all texts. Another night looks for all titles 
 and for the new titles in those old texts whose vectors hold the title's rarest words.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from indexer.hashing import find
+from indexer.hashing import find, number
 from indexer.ragged import Array, Ragged, owners
 from indexer.similarity.mentions import TITLE_TYPES, Mentions, Titles, find_mentions, index_titles
 from indexer.similarity.search import SearchIndex
@@ -26,9 +28,21 @@ _MENTIONS = ListQuery("mentions", "target_ids", "strengths")
 READS = _TITLES.sql, _MENTIONS.sql
 
 
+@dataclass(frozen=True)
+class Mentioned(Mentions):
+    """With what the `links` stage needs to find the mentions in the text."""
+
+    titles: Titles
+    renamed: Array  # The ids of the documents that have just lost or gained a title.
+
+
+def reread_limit(archive: Archive) -> int:
+    return max(MAX_REREAD, int(MAX_REREAD_SHARE * len(archive.ids)))
+
+
 def update(
     writer: Writer, archive: Archive, index: SearchIndex, redo: bool, workers: Workers
-) -> Mentions:
+) -> Mentioned:
     """All mentions, between rows of the archive."""
     renewed = archive.ids[archive.is_new | redo]
     texts = archive.texts_of(renewed)
@@ -36,7 +50,7 @@ def update(
     if redo:
         writer.replace("titles", titles.columns())
         mentions = _find(texts, titles, renewed, workers)
-        sources = renewed
+        sources = renamed = renewed
     else:
         stored_titles, stored = Titles(*writer.fetch_arrays(_TITLES)), _stored(writer)
         writer.replace_ids("titles", titles.columns(), archive.changed_ids)
@@ -61,14 +75,16 @@ def update(
     writer.replace_ids("mentions", columns, None if redo else sources)
     writer.index("titles", "mentions")
     rows = archive.rows_of(mentions.sources), archive.rows_of(mentions.targets)
-    return Mentions(*rows, mentions.strengths)
+    return Mentioned(*rows, mentions.strengths, titles, renamed)
 
 
 def _titles(texts: list[Text], ids: Array) -> Titles:
-    """Once each, though a document may have been read twice, or have an alias like its title."""
+    """Once each, though a document may have been read twice."""
     titles = Titles.join([text.titles() for text in texts])
     titles = titles.take(np.isin(titles.document_id, ids))
-    return titles.take(np.sort(np.unique(titles.hash + titles.document_id, return_index=True)[1]))
+    return titles.take(
+        number(titles.hash + titles.document_id + (titles.place.astype(np.int64) << 32))[1]
+    )
 
 
 def _find(texts: list[Text], titles: Titles, sources: Array, workers: Workers) -> Mentions:
@@ -94,7 +110,7 @@ def _holders(archive: Archive, index: SearchIndex, titles: Titles) -> Array:
     """The old documents that may mention these titles."""
     terms = find(np.append(titles.rarest, titles.second), archive.term_ids).reshape(2, -1).T
     lists = Ragged(index.term_offsets, index.documents)
-    limit = max(MAX_REREAD, MAX_REREAD_SHARE * len(archive.ids))
+    limit = reread_limit(archive)
     holders = [
         np.intersect1d(lists[rarest], lists[second], assume_unique=True)
         for rarest, second in np.unique(terms[terms.min(axis=1, initial=0) >= 0], axis=0)

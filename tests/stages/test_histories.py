@@ -53,6 +53,10 @@ def assert_coherent(index):
             dangling = f"{column} NOT IN (SELECT id FROM indexer.documents)"
             query = f"SELECT * FROM indexer.{view} WHERE {column} IS NOT NULL AND {dangling}"
             assert not index.sql(query), view
+    assert not index.sql(
+        """SELECT anchor FROM indexer.links JOIN indexer.documents ON id = source_id
+           WHERE anchor <> substr(body, start_offset + 1, end_offset - start_offset)"""
+    )
     [run] = index.sql("SELECT * FROM indexer.runs ORDER BY id DESC LIMIT 1")
     for view in "documents", "postings", "edges", "clusters", "links":
         assert index.sql(f"SELECT count(*) FROM indexer.{view}") == [{"count": run[view]}], view
@@ -150,7 +154,8 @@ def test_neighbours_stay_close_to_a_fresh_builds_between_refreshes(
         source = write_jsonl(records + generated(60, seed=9, first=3_000))
         index.run(source)
         fresh.run(source, rebuild=True)
-        assert snapshot(index, "neighbours", "links") == snapshot(fresh, "neighbours", "links")
+        views = "neighbours", "links", "inline"
+        assert snapshot(index, *views) == snapshot(fresh, *views)
 
 
 def test_a_night_writes_only_the_rows_that_change(index, write_jsonl):

@@ -50,7 +50,7 @@ def test_a_rejected_pair_is_out_at_once_and_for_good(index, write_jsonl, records
     assert published() == expected
     assert best not in [row["key"] for row in index.similar("d00000-copy", k=30)]
     for options in {}, {"rebuild": True}:
-        assert index.run(**options).links == len(expected["links"])
+        assert index.run(**options).links == len(index.sql("SELECT 1 FROM indexer.links"))
         assert published() == expected
 
     index.pair_accept("d00000-copy", best)
@@ -137,7 +137,7 @@ def test_each_related_link_has_its_relation(index, write_jsonl):
     index.run(write_jsonl(records), language="en")
     query = """SELECT a.key AS source, b.key AS target, relation FROM indexer.links
                JOIN indexer.documents a ON a.id = source_id
-               JOIN indexer.documents b ON b.id = target_id"""
+               JOIN indexer.documents b ON b.id = target_id WHERE kind = 'related'"""
     linked = {(row["source"], row["target"]) for row in index.sql(query)}
     named = min(b for a, b in linked if a == "d00001" and (b, a) in linked)
     index.sql("DELETE FROM indexer_private.mentions")

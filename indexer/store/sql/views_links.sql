@@ -12,13 +12,21 @@ SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score,
 FROM (SELECT source_id, source_id AS leader_id, target_id, kind, anchor, start_offset, end_offset, score
       FROM indexer_private.links
       UNION ALL
-      SELECT copy.document_id, copy.leader_id, target_id, kind, anchor, start_offset, end_offset, score
+      SELECT copy.document_id, copy.leader_id, target_id, kind, anchor,
+             start_offset + shift, end_offset + shift, score
       FROM indexer_private.copies copy
-      JOIN indexer_private.links l ON l.source_id = copy.leader_id) l
+      JOIN indexer_private.links l ON l.source_id = copy.leader_id,
+      -- A copy's body is its leader's, but for the white space around it.
+      LATERAL (SELECT sum(CASE WHEN d.id = copy.leader_id THEN -1 ELSE 1 END
+                          * (octet_length(body) - octet_length(ltrim(body, E' \t\n\r\f\013'))))::integer
+               FROM indexer_private.documents d
+               WHERE d.id IN (copy.document_id, copy.leader_id)) moved (shift)) l
 WHERE NOT EXISTS (SELECT FROM indexer_private.rejected_pairs r
                   WHERE r.document_id = l.leader_id AND r.other_id = l.target_id);
 COMMENT ON VIEW indexer.links IS 'Hypertext links from one document to another, less rejected pairs.';
-COMMENT ON COLUMN indexer.links.kind IS 'related: an entry in the short list beside a document.';
-COMMENT ON COLUMN indexer.links.anchor IS 'Null for a related link, as are the offsets.';
+COMMENT ON COLUMN indexer.links.kind IS
+    'inline: words of the source''s body. related: an entry in the short list beside a document.';
+COMMENT ON COLUMN indexer.links.anchor IS
+    'The characters of the body from start_offset to before end_offset, counted from 0. Null for a related link.';
 COMMENT ON COLUMN indexer.links.relation IS
     'What the target of a related link is: near-duplicate, mentioned, mentions source or same subject.';

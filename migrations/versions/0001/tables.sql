@@ -38,6 +38,7 @@ CREATE TABLE indexer_private.titles (
     rarest BIGINT NOT NULL,
     second BIGINT NOT NULL,
     document_id INTEGER NOT NULL,
+    place INTEGER NOT NULL,
     words INTEGER NOT NULL,
     bits REAL NOT NULL
 );
@@ -55,7 +56,8 @@ CREATE TABLE indexer_private.links (
     kind TEXT NOT NULL,
     anchor TEXT,
     start_offset INTEGER,
-    end_offset INTEGER
+    end_offset INTEGER,
+    reason BIGINT
 );
 
 CREATE TABLE indexer_private.state (
