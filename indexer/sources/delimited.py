@@ -17,6 +17,8 @@ SEPARATORS = ",;\t|"
 
 _SAMPLE_BYTES = 8_000_000  # These tell the encoding.
 _HEADER_BYTES = 100_000
+# A code page's "ß…" happens to be valid UTF-8, but hardly an accented letter, a dash or a word.
+_SURELY_UTF8 = re.compile(r"[\xa0-\u017f\u2000-\u20ff]|(?:[^\0-\x7f].*?){3}")
 
 log = logging.getLogger("indexer")
 
@@ -62,12 +64,18 @@ def _rows(
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it begins."""
     line, number, size, has_warned = "", above + 1, 0, False
+    is_legacy = not file.encoding.lower().startswith("utf")
 
     def lines() -> Iterator[str]:
         nonlocal line, size
         while line := file.readline(MAX_DOCUMENT_BYTES + 1):
             if (size := size + len(line)) > MAX_DOCUMENT_BYTES:
                 raise SourceError(f"{name}, line {number}: {TOO_LARGE}; is a quote left open?")
+            if is_legacy and not line.isascii() and _is_utf8(line, file.encoding):
+                raise SourceError(
+                    f"{name}, line {number}: this row is in UTF-8 and others are not; "
+                    "save all parts of the file as UTF-8"
+                )
             yield line.replace("\0", "").lstrip("\ufeff\x1a")
 
     reader = csv.reader(
@@ -97,6 +105,13 @@ def _rows(
             )
         yield number, row
         number, size = following, 0
+
+
+def _is_utf8(line: str, encoding: str) -> bool:
+    try:
+        return bool(_SURELY_UTF8.search(line.encode(encoding, "surrogateescape").decode()))
+    except UnicodeError:
+        return False
 
 
 def _looks_like_rows(row: list[str], separator: str) -> bool:

@@ -14,7 +14,7 @@ from indexer.errors import SourceError
 from indexer.sources.formats import MBOX, Format, Outcome, format_of, mbox
 from indexer.sources.formats.content import UnreadableError
 from indexer.sources.options import Options
-from indexer.sources.pool import Pool
+from indexer.sources.pool import Bundled, Pool
 from indexer.sources.records import (
     MAX_KEY_BYTES,
     Document,
@@ -45,7 +45,7 @@ class _Parsing(NamedTuple):
     key: str
     path: str
     fingerprint: int
-    outcome: Outcome | Future[Outcome]
+    outcome: Outcome | Future[Outcome] | Bundled
 
 
 def reads(path: Path) -> bool:
@@ -109,8 +109,11 @@ def _known(key: str, path: str, fingerprint: int, known: Fingerprints) -> list[R
 
 
 def _is_done(entry: Record | Problem | _Parsing) -> bool:
-    outcome = entry.outcome if isinstance(entry, _Parsing) else None
-    return not isinstance(outcome, Future) or outcome.done()
+    return (
+        not isinstance(entry, _Parsing)
+        or isinstance(entry.outcome, Outcome)
+        or entry.outcome.done()
+    )
 
 
 def _results(entry: Record | Problem | _Parsing, known: Fingerprints) -> Iterator[Record | Problem]:
@@ -118,7 +121,7 @@ def _results(entry: Record | Problem | _Parsing, known: Fingerprints) -> Iterato
         yield entry
         return
     key, path, fingerprint, outcome = entry
-    document, problem, lasting = outcome.result() if isinstance(outcome, Future) else outcome
+    document, problem, lasting = outcome if isinstance(outcome, Outcome) else outcome.result()
     fingerprint |= bool(document and problem)
     if document:
         yield Record(key, fingerprint, document, path)

@@ -1,7 +1,7 @@
 """Parsing in other processes, so that it uses all cores and a crash or hang costs one file.
 
 The standard pools and loky fail every pending task when one process dies, and cannot time out a
-task. Here each process has a thread that hands it one file at a time through a pipe.
+task. Here each process has a thread that hands it one task at a time through a pipe.
 """
 
 import os
@@ -13,11 +13,11 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from indexer.sources import formats
 from indexer.sources.formats import Format, Outcome
@@ -25,6 +25,8 @@ from indexer.sources.options import Options
 
 HANDFUL = 40  # So many files are parsed sooner than processes are started.
 SECONDS, SECONDS_PER_MB = 120, 5  # For one file.
+MANY_CHEAP = 2_000  # The same for cheap files, which are then sent in bundles.
+_BUNDLE = 100
 _SMALL_BYTES = 1_000_000
 _SERVE = (
     f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as p; p.serve(int(sys.argv[1]))"
@@ -41,14 +43,29 @@ class Pool:
         self._size = options.processes or cores or 1
         self._threads = ThreadPoolExecutor(self._size, "indexer-parser")
         self._options = options
-        self._costly = 0
+        self._costly = self._cheap = 0
+        self._bundle: _Bundle | None = None
         self._lock = threading.Lock()
         self._closed = False
         self._processes: list[_Process] = []
         self._idle: list[_Process] = []
 
-    def parse(self, kind: Format, key: str, data: bytes) -> Outcome | Future[Outcome]:
-        return self.run(kind, len(data), partial(formats.parse, kind, key, data, self._options))
+    def parse(self, kind: Format, key: str, data: bytes) -> "Outcome | Future[Outcome] | Bundled":
+        task = partial(formats.parse, kind, key, data, self._options)
+        self._cheap += kind.cheap
+        if (
+            not kind.cheap
+            or self._cheap <= MANY_CHEAP
+            or self._size == 1
+            or len(data) > _SMALL_BYTES
+        ):
+            return self.run(kind, len(data), task)
+        if not self._bundle or self._bundle.future:
+            self._bundle = _Bundle(lambda tasks: self._threads.submit(self._apart, 0, tasks))
+        self._bundle.tasks.append(task)
+        if len(self._bundle.tasks) == _BUNDLE:
+            self._bundle.send()
+        return Bundled(self._bundle, len(self._bundle.tasks) - 1)
 
     def run(
         self, kind: Format, size: int, task: Callable[[], T]
@@ -89,6 +106,37 @@ class Pool:
             return Outcome(problem=f"its parser {cause}; is the file damaged?", lasting=False)
         self._idle.append(process)
         return outcome
+
+
+class _Bundle:
+    """Cheap tasks that go to a process together: when it is full, or when one is waited for."""
+
+    def __init__(self, submit: Callable[[Callable[[], list[Outcome]]], Future[Any]]) -> None:
+        self.tasks: list[Callable[[], Outcome]] = []
+        self.future: Future[list[Outcome] | Outcome] | None = None
+        self._submit = submit
+
+    def send(self) -> Future[list[Outcome] | Outcome]:
+        self.future = self.future or self._submit(partial(_all, self.tasks))
+        return self.future
+
+
+class Bundled(NamedTuple):
+    """Serves as the future of one task in a bundle."""
+
+    bundle: _Bundle
+    position: int
+
+    def done(self) -> bool:
+        return bool(self.bundle.future and self.bundle.future.done())
+
+    def result(self) -> Outcome:
+        outcomes = self.bundle.send().result()
+        return outcomes if isinstance(outcomes, Outcome) else outcomes[self.position]
+
+
+def _all(tasks: Sequence[Callable[[], T]]) -> list[T]:
+    return [task() for task in tasks]
 
 
 class _Process:

@@ -63,6 +63,13 @@ def test_results_do_not_depend_on_the_processes(tmp_path, started):
     assert [process.returncode is not None for process in started] == [True, True]
 
 
+def test_many_cheap_files_go_in_bundles(tmp_path, monkeypatch, started):
+    monkeypatch.setattr(pool, "MANY_CHEAP", 10)
+    fill(tmp_path, "txt", 130)
+    assert read(tmp_path, processes=2) == read(tmp_path, processes=1)
+    assert started
+
+
 def test_few_or_cheap_files_start_nothing(tmp_path, started):
     fill(tmp_path, "html", 5)
     fill(tmp_path, "txt", 2 * pool.HANDFUL)

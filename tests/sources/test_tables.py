@@ -64,6 +64,14 @@ def test_the_sample_may_end_anywhere(tmp_path, monkeypatch, encoding):
         assert documents(path) == [Document("1", "", "a🐝ä".encode() * 20)]
 
 
+@pytest.mark.parametrize("text", ["Größe", "it’s", "Пчёлы"])
+def test_rows_in_two_encodings_are_refused(tmp_path, text):
+    windows = "id,text\n1,Die Königin fliegt früh über süßen Klee\n2,Viel Spaß…\n".encode("cp1252")
+    assert documents(saved(tmp_path / "a.csv", windows))[1].body == "Viel Spaß…".encode()
+    path = saved(tmp_path / "a.csv", windows + f"3,{text}\n".encode())
+    assert refusal(path).startswith("a.csv, line 4: this row is in UTF-8")
+
+
 def test_another_encoding_after_the_sample(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_SAMPLE_BYTES", 12)
     path = saved(tmp_path / "a.csv", "id,text\n1,plain\n2,süß\n".encode("cp1252"))

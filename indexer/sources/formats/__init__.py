@@ -16,7 +16,7 @@ MAX_FILE_BYTES = 500_000_000  # For files that hold images beside their text.
 class Format(NamedTuple):
     module: str
     max_bytes: int = MAX_DOCUMENT_BYTES
-    cheap: bool = False  # Parsed faster than it could be sent to another process.
+    cheap: bool = False  # Too quickly parsed to be sent to another process by itself.
     fragile: bool = False  # Even a small file can crash or hang its parser.
 
 
