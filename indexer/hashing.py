@@ -26,28 +26,61 @@ def hash_lines(lines: Lines) -> Array:
     return hash_spans(lines.values, lines.offsets[:-1], lines.offsets[1:] - 1)
 
 
-def number(hashes: Array) -> tuple[Array, Array]:
-    """Number equal hashes alike, from 0 in order of appearance.
+class Numbering:
+    """Numbers equal hashes alike, from 0 in order of appearance, over any number of calls."""
 
-    Returns each hash's number, and for each number the position where it first appears.
-    """
-    hashes = read_only(hashes)
-    numbers = np.empty(len(hashes), np.int32)
-    firsts = np.empty(len(hashes), np.int64)
-    distinct = np.empty(len(hashes), np.int64)
-    done = count = 0
-    slots = 1 << max(10, (len(hashes) // 4).bit_length())
-    while done < len(hashes):
-        table = np.full(slots, -1, np.int32)
-        done, count = _number(hashes, done, count, table, numbers, firsts, distinct)
-        slots *= 4
-    return numbers, firsts[:count].copy()
+    def __init__(self, expected: int = 0) -> None:
+        self._table = np.full(1 << max(10, expected.bit_length()), -1, np.int32)
+        self._distinct = np.empty(len(self._table) // 2, np.int64)
+        self._count = 0
+
+    @property
+    def hashes(self) -> Array:
+        """By number."""
+        return self._distinct[: self._count]
+
+    def add(self, hashes: Array) -> tuple[Array, Array]:
+        """Each hash's number, and for each new number the position where it first appears."""
+        hashes, known = read_only(hashes), self._count
+        numbers, firsts = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int64)
+        done = 0
+        while True:
+            free = firsts[self._count - known :]
+            done, self._count = _number(
+                hashes, done, self._count, self._table, self._distinct, numbers, free, True
+            )
+            if done == len(hashes):
+                return numbers, firsts[: self._count - known].copy()
+            held = self.hashes
+            self._table = np.full(len(self._table) * 4, -1, np.int32)
+            self._distinct, self._count = np.empty(len(self._table) // 2, np.int64), 0
+            self.add(held)
+
+    def find(self, hashes: Array) -> Array:
+        """Each hash's number, or -1."""
+        numbers, unused = np.empty(len(hashes), np.int32), np.empty(0, np.int64)
+        _number(read_only(hashes), 0, 0, self._table, self._distinct, numbers, unused, False)
+        return numbers
+
+
+def number(hashes: Array) -> tuple[Array, Array]:
+    """See `Numbering.add`."""
+    return Numbering(len(hashes) // 3).add(hashes)
 
 
 def find(wanted: Array, known: Array) -> Array:
     """The position of each wanted hash among the known ones, which are distinct, or -1."""
-    numbers = number(np.concatenate([known, wanted], dtype=np.int64))[0][len(known) :]
-    return np.where(numbers < len(known), numbers, -1)
+    wanted, known = wanted.astype(np.int64, copy=False), known.astype(np.int64, copy=False)
+    table = Numbering(3 * min(len(wanted), len(known)))
+    if len(known) <= len(wanted):
+        table.add(known)
+        return table.find(wanted)
+    # A table of the fewer hashes is quicker to fill and stays in the processor's cache.
+    numbers, firsts = table.add(wanted)
+    found = table.find(known)
+    positions, hits = np.full(len(firsts), -1, np.int32), np.flatnonzero(found >= 0)
+    positions[found[hits]] = hits
+    return positions[numbers]
 
 
 @njit(cache=True, nogil=True)
@@ -66,27 +99,23 @@ def _number(
     done: int,
     count: int,
     table: Array,
+    distinct: Array,
     numbers: Array,
     firsts: Array,
-    distinct: Array,
+    adds: bool,
 ) -> tuple[int, int]:
-    """Go on from `done` hashes and `count` numbers until the table is half full."""
-    mask = len(table) - 1
-    for known in range(count):
-        slot = distinct[known] & mask
-        while table[slot] >= 0:
-            slot = (slot + 1) & mask
-        table[slot] = known
-    while done < len(hashes) and 2 * count < len(table):
-        value = hashes[done]
-        slot = value & mask
-        while table[slot] >= 0 and distinct[table[slot]] != value:
-            slot = (slot + 1) & mask
-        if table[slot] < 0:
+    """Go on from `done` hashes and `count` numbers until `distinct` is full."""
+    mask, known = np.uint64(len(table) - 1), count
+    while done < len(hashes) and count < len(distinct):
+        value = hashes[np.uint64(done)]
+        slot = np.uint64(value) & mask
+        while table[slot] >= 0 and distinct[np.uint32(table[slot])] != value:
+            slot = (slot + np.uint64(1)) & mask
+        if table[slot] < 0 and adds:
             table[slot] = count
             distinct[count] = value
-            firsts[count] = done
+            firsts[count - known] = done
             count += 1
-        numbers[done] = table[slot]
+        numbers[np.uint64(done)] = table[slot]
         done += 1
     return done, count

@@ -18,9 +18,15 @@ from indexer.stages.documents import Change
 from indexer.stages.plan import plan
 from indexer.store import lexicons
 from indexer.store.state import State
-from indexer.store.writer import Writer
+from indexer.store.writer import Scan, Writer
 
-_READS = *descriptors.READS, *mentions.READS, *neighbours.READS, *clusters.READS, *links.READS
+_READS: tuple[str | Scan, ...] = (
+    *descriptors.READS,
+    *mentions.READS,
+    *neighbours.READS,
+    *clusters.READS,
+    *links.READS,
+)
 _FORGET = {
     "descriptors": descriptors.forget,
     "edges": edges.forget,

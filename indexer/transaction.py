@@ -120,8 +120,10 @@ def _workers(request: Request) -> Iterator[Workers]:
     executor = ThreadPoolExecutor(request.threads or cores, "indexer-worker")
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
+    workers = Workers(executor, request.shard_size)
     try:
-        yield Workers(executor, request.shard_size)
+        yield workers
     finally:
         sys.setswitchinterval(interval)
         executor.shutdown(cancel_futures=True)
+        workers.shelf.close()

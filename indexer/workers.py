@@ -1,22 +1,53 @@
-"""Work cut into shards and mapped over an executor."""
+"""Work cut into shards and mapped over threads, which may hand it on to other machines."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import TypeVar
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from indexer.ragged import Array
+from indexer.shelf import Kept, Shelf
 
 T = TypeVar("T")
+
+# Calls a function with each partition and the further arguments, and lists the results in order.
+Partitions = Callable[..., list[Any]]
+
+
+def whole(partition: object) -> Partitions:
+    return lambda function, *arguments: [function(partition, *arguments)]
+
+
+class Machines:
+    """Where pure functions of arrays run. This class stands for the calling thread alone."""
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        return function(*arguments)
+
+    @contextmanager
+    def partition(self, cut: Callable[[int, int], object], rows: int) -> Iterator[Partitions]:
+        """`cut` gives what a machine must hold to answer for the rows from one to another."""
+        yield whole(cut(0, rows))
 
 
 @dataclass(frozen=True)
 class Workers:
-    """No result depends on the executor or on the shard size."""
+    """No result depends on the executor, the shard size or the machines."""
 
     executor: Executor
     shard_size: int = 2048
     report: Callable[[int, int | None], None] = lambda done, total: None
+    machines: Machines = field(default_factory=Machines)
+    shelf: Shelf = field(default_factory=Shelf)
+
+    def start(self, function: Callable[..., T], *arguments: Any) -> Kept[T]:
+        """Call a pure function in the background, and keep its result on the shelf."""
+
+        def computed() -> Callable[[], T]:
+            return self.shelf.put(self.machines.call(function, *arguments))
+
+        return Kept(self.executor.submit(computed))
 
     def map(self, function: Callable[[Array], T], rows: Array) -> Iterator[T]:
         """Apply `function` to consecutive shards of `rows` and yield the results in order."""

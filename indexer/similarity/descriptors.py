@@ -14,7 +14,7 @@ MAX_COUNT = 255
 
 
 def describe(text: Ragged, terms: Terms, stopped: Array, settings: Settings) -> Vectors:
-    """The vectors of some documents.
+    """The vectors of some documents, with terms as positions in `terms`.
 
     `text` holds positions in `terms`; its rows `2i` and `2i + 1` are the title and the body of
     document `i`. The terms marked in `stopped` count only towards a document's length.
@@ -28,10 +28,10 @@ def describe(text: Ragged, terms: Terms, stopped: Array, settings: Settings) -> 
     is_kept = (classes >= MIN_VECTOR_CLASS) & ~stopped[counted.numbers]
     kept_offsets, kept = keep_values(counted.offsets, is_kept)
     classes, numbers = classes[kept], counted.numbers[kept]
-    describes = (classes >= settings.min_class) & (terms.sightings[numbers] >= settings.min_count)
+    describes = (classes >= settings.min_class) & (terms.sightings >= settings.min_count)[numbers]
     return Vectors(
         kept_offsets,
-        terms.ids[numbers],
+        numbers,
         np.minimum(counted.counts[kept], MAX_COUNT).astype(np.uint8),
         classes.astype(np.uint8) | describes * np.uint8(DESCRIBES),
     )

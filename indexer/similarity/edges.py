@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
+from typing import Any
 
 import numpy as np
-from numba import njit
+from numba import njit, types
+from numba.extending import intrinsic
 
 from indexer.ragged import Array, offsets_of, owners
 from indexer.similarity.vectors import Vectors
@@ -14,31 +17,56 @@ from indexer.workers import Workers
 # The columns of an array of edges.
 SOURCE, TARGET, SIM1, SIM2, SIM2_WEIGHTED = range(5)
 
-_CLASS_BITS = 8
-_DOCUMENT_BITS = 28
 _BUFFER_EDGES = 1 << 18
+# A document's unproductive terms each set one bit among this many 64-bit words.
+_SKETCH_WORDS = 4
 
 
 @dataclass(frozen=True)
-class _Postings:
-    """Productive descriptors by document and by term, and unproductive ones by document."""
+class _Documents:
+    """Their descriptors, and a sketch of the unproductive ones that bounds how many two share."""
 
-    productive: Vectors
-    unproductive: Vectors
+    descriptors: Vectors
+    sketches: Array
+    collisions: Array  # How many more unproductive terms a document has than bits in its sketch.
+
+    def take(self, rows: Array) -> "_Documents":
+        return _Documents(self.descriptors.take(rows), self.sketches[rows], self.collisions[rows])
+
+    def arrays(self) -> tuple[Array, ...]:
+        held = self.descriptors
+        return held.offsets, held.terms, held.classes, self.sketches, self.collisions
+
+
+@dataclass(frozen=True)
+class _Partition:
+    """The documents from row `first` on, and the postings of their productive terms, in order."""
+
+    first: int
+    documents: tuple[Array, ...]
+    is_source: Array
     term_offsets: Array
-    documents: Array
-    classes: Array
+    postings: Array
 
 
 def find_edges(
     descriptors: Vectors, productive: Array, sources: Array, min_sim2: int, workers: Workers
 ) -> Iterator[Array]:
-    """Every edge with an end among `sources`, once, in blocks. Documents are row numbers."""
+    """Every edge with an end among `sources`, once, in blocks. Documents are row numbers.
+
+    Of two sources, the lower is the edge's source.
+    """
     is_source = np.zeros(len(descriptors), bool)
     is_source[sources] = True
-    postings = _invert(descriptors, productive)
-    for blocks in workers.map(partial(_shard, postings, is_source, min_sim2), sources):
-        yield from blocks
+    documents = _sketched(descriptors, productive)
+    proposes = np.zeros_like(productive)
+    proposes[descriptors.take(sources).terms] = True
+    cut = partial(_partition, documents, productive & proposes, is_source)
+    with workers.machines.partition(cut, len(descriptors)) as each:
+        for found in workers.map(
+            lambda rows: each(_shard, rows, documents.take(rows).arrays(), min_sim2), sources
+        ):
+            yield from chain.from_iterable(found)
 
 
 def crossed_edges(
@@ -57,7 +85,7 @@ def crossed_edges(
     for productive in before, after:
         blocks = find_edges(held, productive, np.arange(len(holders)), min_sim2, workers)
         found = np.concatenate([np.empty((0, 5), np.int32), *blocks])
-        pairs.append(found[:, SOURCE].astype(np.int64) << _DOCUMENT_BITS | found[:, TARGET])
+        pairs.append(found[:, SOURCE].astype(np.int64) << 32 | found[:, TARGET])
         found[:, :SIM1] = holders[found[:, :SIM1]]
         edges.append(found)
     lost = np.isin(pairs[0], pairs[1], assume_unique=True, invert=True)
@@ -65,100 +93,114 @@ def crossed_edges(
     return edges[0][lost], edges[1][gained]
 
 
-def _invert(descriptors: Vectors, productive: Array) -> _Postings:
-    proposes = productive[descriptors.terms]
-    rare = descriptors.where(proposes)
-    packed = rare.terms.astype(np.int64) << _DOCUMENT_BITS | owners(rare.offsets)
-    packed = np.sort(packed << _CLASS_BITS | rare.classes)
-    return _Postings(
-        rare,
-        descriptors.where(~proposes),
-        offsets_of(np.bincount(rare.terms, minlength=len(productive))),
-        (packed >> _CLASS_BITS & (1 << _DOCUMENT_BITS) - 1).astype(np.uint32),
-        packed.astype(np.uint8),
-    )
+def _sketched(descriptors: Vectors, productive: Array) -> _Documents:
+    common = descriptors.where(~productive[descriptors.terms])
+    bits = (np.cumsum(~productive)[common.terms] % (64 * _SKETCH_WORDS)).astype(np.uint64)
+    sketches = np.zeros((len(descriptors), _SKETCH_WORDS), np.uint64)
+    np.bitwise_or.at(sketches, (owners(common.offsets), bits >> 6), np.uint64(1) << (bits & 63))
+    collisions = np.diff(common.offsets) - np.bitwise_count(sketches).sum(axis=1, dtype=np.int64)
+    return _Documents(descriptors, sketches, collisions.astype(np.int32))
 
 
-def _shard(postings: _Postings, is_source: Array, min_sim2: int, sources: Array) -> list[Array]:
-    rare, common = postings.productive, postings.unproductive
-    documents = len(is_source)
+def _partition(
+    documents: _Documents, proposes: Array, is_source: Array, first: int, last: int
+) -> _Partition:
+    own = documents.take(np.arange(first, last))
+    rare = own.descriptors.where(proposes[own.descriptors.terms])
+    postings = np.sort(rare.terms.astype(np.int64) << 32 | owners(rare.offsets)).astype(np.uint32)
+    term_offsets = offsets_of(np.bincount(rare.terms, minlength=len(proposes)))
+    return _Partition(first, own.arrays(), is_source[first:last], term_offsets, postings)
+
+
+def _shard(part: _Partition, rows: Array, sources: tuple[Array, ...], min_sim2: int) -> list[Array]:
+    size, rows = len(part.is_source), rows.astype(np.int64) - part.first
     arguments = (
-        (rare.offsets, rare.terms, rare.classes),
-        (common.offsets, common.terms, common.classes),
-        (postings.term_offsets, postings.documents, postings.classes),
-        is_source,
+        rows,
+        sources,
+        part.documents,
+        (part.term_offsets, part.postings),
+        part.is_source,
+        # Then a pair is always its lower row's to find, and half of each list goes unread.
+        bool(part.is_source.all()),
         min_sim2,
-        np.zeros((documents, 3), np.int32),
-        np.empty(documents + 1, np.uint32),
-        np.zeros(len(postings.term_offsets), np.uint8),
+        (np.zeros(size, np.int32), np.empty(size + 1, np.uint32)),
+        np.zeros(len(part.term_offsets), np.uint8),
     )
-    buffer = np.empty((documents + _BUFFER_EDGES, 5), np.int32)
-    blocks = []
-    sources = sources.astype(np.int64)
-    while len(sources):
-        done, count = _compare(sources, *arguments, buffer)
-        blocks.append(buffer[:count].copy())
-        sources = sources[done:]
+    buffer = np.empty((size + _BUFFER_EDGES, 5), np.int32)
+    blocks, done = [], 0
+    while done < len(rows):
+        done, count = _compare(done, *arguments, buffer)
+        blocks.append(buffer[:count] + np.array([part.first, part.first, 0, 0, 0], np.int32))
     return blocks
 
 
 @njit(cache=True, nogil=True)
 def _compare(
-    sources: Array,
-    productive: tuple[Array, Array, Array],
-    unproductive: tuple[Array, Array, Array],
-    inverted: tuple[Array, Array, Array],
+    done: int,
+    rows: Array,
+    sources: tuple[Array, Array, Array, Array, Array],
+    targets: tuple[Array, Array, Array, Array, Array],
+    inverted: tuple[Array, Array],
     is_source: Array,
+    only_higher: bool,
     min_sim2: int,
-    sums: Array,
-    candidates: Array,
+    scratch: tuple[Array, Array],
     own_classes: Array,
     edges: Array,
 ) -> tuple[int, int]:
     """Fill `edges` while one more source surely fits. Returns sources done and edges written."""
-    offsets, terms, classes = productive
-    common_offsets, common_terms, common_classes = unproductive
-    term_offsets, documents, posting_classes = inverted
-    done = written = 0
-    while done < len(sources) and written + len(is_source) <= len(edges):
-        source = sources[done]
-        done += 1
-        found = 0
-        for entry in range(offsets[source], offsets[source + 1]):
-            own = np.int32(classes[entry])
-            for posting in range(term_offsets[terms[entry]], term_offsets[terms[entry] + 1]):
-                target = documents[posting]
-                if target <= source and is_source[target]:
-                    continue
-                other = np.int32(posting_classes[posting])
+    own_offsets, own_terms, given_classes, own_sketches, own_collisions = sources
+    offsets, terms, classes, sketches, collisions = targets
+    term_offsets, postings = inverted
+    shared, candidates = scratch
+    written = 0
+    while done < len(rows) and written + len(is_source) <= len(edges):
+        source, found = rows[done], np.uint64(0)
+        floor = source if only_higher else -1
+        for entry in range(own_offsets[done], own_offsets[done + 1]):
+            term = own_terms[entry]
+            own_classes[term] = given_classes[entry]
+            for posting in range(term_offsets[term + 1] - 1, term_offsets[term] - 1, -1):
+                target = postings[np.uint64(posting)]
+                if target <= floor:
+                    break
                 candidates[found] = target
-                found += sums[target, 1] == 0
-                sums[target, 0] += own * other
-                sums[target, 1] += 1
-                sums[target, 2] += own if own < other else other
+                found += np.uint64(shared[target] == 0)
+                shared[target] += 1
 
-        first, last = common_offsets[source], common_offsets[source + 1]
-        for entry in range(first, last):
-            own_classes[common_terms[entry]] = common_classes[entry]
+        sketch, unproductive = own_sketches[done], np.int64(own_collisions[done])
+        for word in range(_SKETCH_WORDS):
+            unproductive += _ones(sketch[word])
         for candidate in range(found):
             target = candidates[candidate]
-            sim1, sim2, weighted = sums[target, 0], sums[target, 1], sums[target, 2]
-            sums[target, 0] = sums[target, 1] = sums[target, 2] = 0
-            if sim2 + last - first < min_sim2:
+            missing = min_sim2 - shared[target]
+            shared[target] = 0
+            if missing > unproductive:
                 continue
-            for entry in range(common_offsets[target], common_offsets[target + 1]):
-                own = np.int32(own_classes[common_terms[entry]])
-                other = np.int32(common_classes[entry])
-                sim1 += own * other
+            for word in range(_SKETCH_WORDS):
+                missing -= _ones(sketch[word] & sketches[target, word])
+            if missing > own_collisions[done] or missing > collisions[target]:
+                continue
+            sim1 = sim2 = weighted = np.int64(0)
+            for position in range(np.uint64(offsets[target]), np.uint64(offsets[target + 1])):
+                own, other = own_classes[np.uint32(terms[position])], classes[position]
+                sim1 += np.int64(own) * np.int64(other)
                 sim2 += own > 0
-                weighted += own if own < other else other
-            if sim2 >= min_sim2:
+                weighted += np.int64(own if own < other else other)
+            if sim2 >= min_sim2 and (target > source or not is_source[target]):
                 edges[written, SOURCE] = source
                 edges[written, TARGET] = target
                 edges[written, SIM1] = sim1
                 edges[written, SIM2] = sim2
                 edges[written, SIM2_WEIGHTED] = weighted
                 written += 1
-        for entry in range(first, last):
-            own_classes[common_terms[entry]] = 0
+        for entry in range(own_offsets[done], own_offsets[done + 1]):
+            own_classes[own_terms[entry]] = 0
+        done += 1
     return done, written
+
+
+@intrinsic
+def _ones(context: Any, word: Any) -> Any:
+    """The number of set bits in a 64-bit word, as one instruction."""
+    return types.int64(word), lambda context, builder, signature, values: builder.ctpop(values[0])

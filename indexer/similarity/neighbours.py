@@ -9,7 +9,8 @@ from numba import njit
 
 from indexer.ragged import Array
 from indexer.similarity.mentions import Mentions, raised
-from indexer.similarity.search import SearchIndex, cosines, search
+from indexer.similarity.postings import SearchIndex
+from indexer.similarity.search import cosines, partition, search
 from indexer.workers import Workers
 
 # Per neighbour wanted: postings that a query reads, and candidates that it rescores.
@@ -90,10 +91,14 @@ def _search_into(
     lists: Neighbours, index: SearchIndex, queries: Array, reach: int, workers: Workers
 ) -> None:
     effort = reach * max(lists.rows.shape[1], _MIN_PLACES)
-    ask = partial(search, index, effort * READ_PER_PLACE, int(effort * RESCORED_PER_PLACE))
-    for found, scores in workers.map(ask, queries):
-        _offer(queries[: len(found)], found, scores, lists.rows, lists.scores)
-        queries = queries[len(found) :]
+    budget, rescored = effort * READ_PER_PLACE, int(effort * RESCORED_PER_PLACE)
+
+    def ask(rows: Array) -> tuple[Array, Array, Array]:
+        return rows, *search(index, budget, rescored, rows, each)
+
+    with workers.machines.partition(partial(partition, index), len(index.vectors)) as each:
+        for rows, found, scores in workers.map(ask, queries):
+            _offer(rows, found, scores, lists.rows, lists.scores)
 
 
 @njit(cache=True, nogil=True)

@@ -1,16 +1,23 @@
 """Find a document's likely neighbours at a bounded cost, and score them exactly.
 
 Each term's postings are sorted by weight. A query reads a fixed number of them in all, shared
-among its terms by squared weight, and rescores the documents with the best partial sums.
+among its terms by squared weight, and rescores the documents with the best partial sums. Both
+steps are put to each partition of the documents, and come out the same however those are cut.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 
-from indexer.ragged import Array, offsets_of
+from indexer.ragged import Array
+from indexer.similarity.postings import SearchIndex as SearchIndex
+from indexer.similarity.postings import build_index as build_index
 from indexer.similarity.weights import Weighted
+from indexer.workers import Partitions, whole
 
 # A book spreads its weight too thin for the budget, so it asks with its heaviest terms.
 MAX_QUERY_TERMS = 300
@@ -19,183 +26,221 @@ _MIN_READ = 2
 _SHARING_ROUNDS = 3
 _LEVEL_SHIFT = 17  # Leaves a float's exponent and six bits: steps of about 1%.
 _BINS = 1 << 31 - _LEVEL_SHIFT
-_WEIGHT_BITS = 12
-_HEAVIEST = (1 << _WEIGHT_BITS) - 1
 _UNIT = np.float32(1 << 30)
+_LINE = 16  # Four-byte values in a line of the processor's cache.
+_LISTS_AHEAD = 8
+_VECTORS_AHEAD = 2
 
 
 @dataclass(frozen=True)
-class SearchIndex:
+class Partition:
+    """The documents from row `first` on, with their postings."""
+
+    first: int
     vectors: Weighted
-    term_offsets: Array
-    documents: Array  # per term, heaviest first
-    weights: Array  # uint16, in coarse steps that serve for partial sums only
+    ranks: Array
+    documents: Array
+    weights: Array
+    positions: Array | None  # Of the postings in the whole index, unless these are all of them.
 
 
-def build_index(vectors: Weighted, tie_breakers: Array) -> SearchIndex:
-    """Equal weights go by `tie_breakers`, so that the first keys are not everybody's candidates."""
-    by_tie = np.argsort(tie_breakers, kind="stable").astype(np.uint32)
-    ranks = np.argsort(by_tie)
-    # One sort of (term, lightness, rank) packed into an integer orders all postings.
-    packed, rank_bits = np.empty(len(vectors.terms), np.int64), len(vectors).bit_length()
-    _pack((vectors.offsets, vectors.terms, vectors.weights), ranks, rank_bits, packed)
-    packed.sort()
-    lengths = np.zeros(vectors.term_count, np.int64)
-    documents, weights = np.empty(len(packed), np.uint32), np.empty(len(packed), np.uint16)
-    _unpack(packed, by_tie, rank_bits, lengths, documents, weights)
-    return SearchIndex(vectors, offsets_of(lengths), documents, weights)
+def partition(index: SearchIndex, first: int, last: int) -> Partition:
+    if last - first == len(index.vectors):
+        return Partition(0, index.vectors, index.ranks, index.documents, index.weights, None)
+    positions = np.flatnonzero((index.documents >= first) & (index.documents < last))
+    postings = index.documents[positions] - np.uint32(first), index.weights[positions]
+    vectors = index.vectors.take(np.arange(first, last))
+    return Partition(first, vectors, index.ranks[first:last], *postings, positions)
 
 
-def search(index: SearchIndex, budget: int, rescored: int, queries: Array) -> tuple[Array, Array]:
+def search(
+    index: SearchIndex, budget: int, rescored: int, queries: Array, each: Partitions | None = None
+) -> tuple[Array, Array]:
     """Per query up to `rescored` other documents, padded with -1, and their cosines."""
-    vectors = index.vectors
-    starts, ends = vectors.offsets[queries], vectors.offsets[queries + 1]
-    cutoffs = np.zeros(len(queries), np.float32)
-    for long in np.flatnonzero(ends - starts > MAX_QUERY_TERMS):
-        own = slice(starts[long], ends[long])
-        terms = vectors.terms[own]
-        weights = vectors.weights[own] * (
-            index.term_offsets[terms + 1] - index.term_offsets[terms] > 1
-        )
-        cutoffs[long] = np.partition(weights, -MAX_QUERY_TERMS)[-MAX_QUERY_TERMS]
-    found = np.full((len(queries), rescored), -1, np.int32)
-    queries = queries.astype(np.int64)
-    forward = vectors.offsets, vectors.terms, vectors.weights
-    longest = int((ends - starts).max(initial=0))
-    _propose(
-        queries,
-        cutoffs,
-        forward,
-        (index.term_offsets, index.documents, index.weights),
-        budget,
-        (*np.empty((2, longest), np.int64), np.empty(longest, np.float32)),
-        (*np.zeros((2, len(vectors)), np.float32), np.empty(len(vectors) + 1, np.uint32)),
-        np.zeros(_BINS, np.int32),
-        found,
-    )
-    return found, cosines(vectors, queries, found)
+    each = each or whole(partition(index, 0, len(index.vectors)))
+    asked = index.vectors.take(queries)
+    spans = _spans(index, asked, budget)
+    keys = np.hstack(each(_proposals, queries, asked.offsets, asked.weights, spans, rescored))
+    keys = np.sort(keys, axis=1)[:, : -rescored - 1 : -1]
+    found = np.where(keys, index.by_rank[keys.astype(np.uint32)].view(np.int32), -1)
+    return found, np.sum(each(_cosines, asked, found), axis=0)
 
 
 def cosines(vectors: Weighted, queries: Array, found: Array) -> Array:
     """Of each query with its row of other documents, which is padded with -1."""
-    scores = np.zeros(found.shape, np.float32)
-    forward = vectors.offsets, vectors.terms, vectors.weights
-    _rescore(queries, forward, np.zeros(vectors.term_count, np.float32), found, scores)
+    return _rescored(vectors, 0, vectors.take(queries), found)
+
+
+def _spans(index: SearchIndex, asked: Weighted, budget: int) -> Array:
+    """Per term of each query: where its postings start in the index, and where to stop reading."""
+    spans = index.term_offsets[np.stack([asked.terms, asked.terms + 1])]
+    weights = asked.weights * (spans[1] - spans[0] > 1)
+    for long in np.flatnonzero(np.diff(asked.offsets) > MAX_QUERY_TERMS):
+        own = weights[asked.offsets[long] : asked.offsets[long + 1]]
+        own[own < np.partition(own, -MAX_QUERY_TERMS)[-MAX_QUERY_TERMS]] = 0
+    _share(asked.offsets, weights, budget, spans[0], spans[1])
+    return spans
+
+
+def _proposals(
+    part: Partition, queries: Array, offsets: Array, weights: Array, spans: Array, wanted: int
+) -> Array:
+    """Per query the best documents here, each as its partial sum's bits and its rank, or 0."""
+    if part.positions is not None:
+        spans = np.searchsorted(part.positions, spans)
+    keys, size = np.zeros((len(queries), wanted), np.int64), len(part.vectors)
+    _propose(
+        queries.astype(np.int64) - part.first,
+        (offsets, weights, spans[0], spans[1]),
+        (part.documents, part.weights, part.ranks),
+        (np.zeros(size, np.float32), np.empty(size, np.float32), np.empty(size + 1, np.uint32)),
+        np.zeros(_BINS, np.int32),
+        keys,
+    )
+    return keys
+
+
+def _cosines(part: Partition, asked: Weighted, found: Array) -> Array:
+    return _rescored(part.vectors, part.first, asked, found)
+
+
+def _rescored(vectors: Weighted, first: int, asked: Weighted, found: Array) -> Array:
+    """0 for a document that is not among `vectors`, which start at row `first`."""
+    scores, dense = np.zeros(found.shape, np.float32), np.zeros(vectors.term_count, np.float32)
+    rows = found.astype(np.int64) - first
+    rows[(rows < 0) | (rows >= len(vectors))] = len(vectors)
+    ends = vectors.offsets[np.minimum(rows + 1, len(vectors))]
+    queries = asked.offsets, asked.terms, asked.weights
+    _rescore(queries, vectors.offsets[rows], ends, vectors.terms, vectors.weights, dense, scores)
     return scores
 
 
-@njit(cache=True, nogil=True)
-def _pack(forward: tuple[Array, Array, Array], ranks: Array, rank_bits: int, packed: Array) -> None:
-    offsets, terms, weights = forward
-    for row in range(len(ranks)):
-        for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            lightness = np.int64((1 - weights[entry]) * (_HEAVIEST - 1))
-            packed[entry] = (terms[entry] << _WEIGHT_BITS | lightness) << rank_bits | ranks[row]
+@intrinsic
+def _prefetch(context: Any, array: Any, position: Any) -> Any:
+    """Ask for an element that will soon be read. A position outside the array does no harm."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        byte, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, number, number, number])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address = builder.bitcast(builder.gep(data, [values[1]]), byte)
+        builder.call(hint, [address, number(0), number(3), number(1)])  # Read, keep, data.
+
+    return types.void(array, types.int64), emit
 
 
 @njit(cache=True, nogil=True)
-def _unpack(
-    packed: Array, by_tie: Array, rank_bits: int, lengths: Array, documents: Array, weights: Array
-) -> None:
-    for posting in range(len(packed)):
-        documents[posting] = by_tie[np.uint64(packed[posting] & (1 << rank_bits) - 1)]
-        weights[posting] = ~packed[posting] >> rank_bits & _HEAVIEST
-        lengths[np.uint64(packed[posting] >> rank_bits + _WEIGHT_BITS)] += 1
+def _share(offsets: Array, weights: Array, budget: int, starts: Array, ends: Array) -> None:
+    """Cut each list to its share of the budget. Short lists leave their share to the rest."""
+    for query in range(len(offsets) - 1):
+        first, last = np.uint64(offsets[query]), np.uint64(offsets[query + 1])
+        rate = np.float32(0)  # Postings to read per unit of squared weight.
+        for _ in range(_SHARING_ROUNDS):
+            spare, mass = budget, np.float32(0)
+            for entry in range(first, last):
+                square, length = weights[entry] * weights[entry], ends[entry] - starts[entry]
+                is_short = np.float32(length) <= rate * square
+                spare -= length * is_short
+                mass += square * np.float32(not is_short)
+            if mass > 0:
+                rate = np.float32(spare) / mass
+        for entry in range(first, last):
+            share = _MIN_READ + np.int64(rate * weights[entry] * weights[entry])
+            end = starts[entry] + share * (weights[entry] > 0)
+            ends[entry] = end if end < ends[entry] else ends[entry]
 
 
 @njit(cache=True, nogil=True)
 def _propose(
     queries: Array,
-    cutoffs: Array,
-    forward: tuple[Array, Array, Array],
-    inverted: tuple[Array, Array, Array],
-    budget: int,
-    per_term: tuple[Array, Array, Array],
+    asked: tuple[Array, Array, Array, Array],
+    held: tuple[Array, Array, Array],
     per_document: tuple[Array, Array, Array],
     histogram: Array,
-    found: Array,
+    keys: Array,
 ) -> None:
-    offsets, terms, weights = forward
-    term_offsets, documents, posting_weights = inverted
-    starts, lengths, asked = per_term
+    offsets, weights, starts, ends = asked
+    documents, posting_weights, ranks = held
     sums, partial, touched = per_document
-    levels = partial.view(np.uint32)
+    bits = partial.view(np.uint32)
     for row in range(len(queries)):
-        query = queries[row]
-        size = 0
-        for entry in range(offsets[query], offsets[query + 1]):
-            starts[size] = term_offsets[terms[entry]]
-            lengths[size] = term_offsets[terms[entry] + 1] - starts[size]
-            asked[size] = weights[entry]
-            size += (weights[entry] >= cutoffs[row]) & (lengths[size] > 1)
-
-        # Postings to read per unit of squared weight. Short lists leave their share to the rest.
-        rate = np.float32(0)
-        for _ in range(_SHARING_ROUNDS):
-            spare, mass = budget, np.float32(0)
-            for term in range(size):
-                square = asked[term] * asked[term]
-                is_short = np.float32(lengths[term]) <= rate * square
-                spare -= lengths[term] * is_short
-                mass += square * np.float32(not is_short)
-            if mass > 0:
-                rate = np.float32(spare) / mass
-
+        is_held = 0 <= queries[row] < len(sums)
+        if is_held:
+            sums[queries[row]] = 1  # Never counted as newly touched, so never proposed.
         count = np.uint64(0)
-        sums[query] = 1  # Never counted as newly touched, so never proposed.
-        for term in range(size):
-            weight, start = asked[term], np.uint64(starts[term])
-            share = _MIN_READ + np.int64(rate * weight * weight)
-            read = np.uint64(share if share < lengths[term] else lengths[term])
-            for posting in range(start, start + read):
+        for entry in range(offsets[row], offsets[row + 1]):
+            if entry + _LISTS_AHEAD < len(starts):
+                _prefetch(documents, starts[entry + _LISTS_AHEAD])
+                _prefetch(documents, starts[entry + _LISTS_AHEAD] + _LINE)
+                _prefetch(posting_weights, starts[entry + _LISTS_AHEAD])
+            weight = weights[entry]
+            for posting in range(np.uint64(starts[entry]), np.uint64(ends[entry])):
                 document = documents[posting]
                 before = sums[document]
                 touched[count] = document
                 count += np.uint64(before == 0)
                 sums[document] = before + weight * np.float32(posting_weights[posting])
-        sums[query] = 0
+        if is_held:
+            sums[queries[row]] = 0
 
         # Pick the best sums with a histogram of their leading bits, which is cheaper than a heap.
-        border = np.uint32(0)
+        top = np.uint32(0)
         for candidate in range(count):
             partial[candidate] = sums[touched[candidate]]
             sums[touched[candidate]] = 0
         for candidate in range(count):
-            level = np.uint32(levels[candidate] >> _LEVEL_SHIFT)
+            level = np.uint32(bits[candidate] >> _LEVEL_SHIFT)
             histogram[level] += 1
-            border = level if level > border else border
-        cut, room, above = np.int64(border), found.shape[1], 0
-        while count and histogram[cut] < room and above + histogram[cut] < count:
-            room -= histogram[cut]
+            top = level if level > top else top
+        cut, above, last = np.int64(top), 0, keys.shape[1] - 1
+        while above + histogram[cut] < count and above + histogram[cut] <= last:
             above += histogram[cut]
             cut -= 1
         taken = 0
         for candidate in range(count):
-            level = np.uint32(levels[candidate] >> _LEVEL_SHIFT)
+            level = np.uint32(bits[candidate] >> _LEVEL_SHIFT)
             histogram[level] = 0
-            if level >= cut and (level > cut or room > 0):
-                room -= level == cut
-                found[row, taken] = touched[candidate]
+            if level < cut:
+                continue
+            key = np.int64(bits[candidate]) << 32 | ranks[touched[candidate]]
+            if level > cut:
+                keys[row, taken] = key
                 taken += 1
+            elif key > keys[row, last]:  # Those at the cut compete for the places that are left.
+                place = last
+                while place > above and keys[row, place - 1] < key:
+                    keys[row, place] = keys[row, place - 1]
+                    place -= 1
+                keys[row, place] = key
 
 
 @njit(cache=True, nogil=True)
 def _rescore(
-    queries: Array, forward: tuple[Array, Array, Array], dense: Array, found: Array, scores: Array
+    queries: tuple[Array, Array, Array],
+    starts: Array,
+    ends: Array,
+    terms: Array,
+    weights: Array,
+    dense: Array,
+    scores: Array,
 ) -> None:
-    offsets, terms, weights = forward
-    for row in range(len(queries)):
-        first, last = offsets[queries[row]], offsets[queries[row] + 1]
-        for entry in range(first, last):
-            dense[terms[entry]] = weights[entry] * _UNIT
-        for place in range(found.shape[1]):
-            other = found[row, place]
-            if other < 0:
-                break
+    offsets, own_terms, own_weights = queries
+    for row in range(len(scores)):
+        for entry in range(offsets[row], offsets[row + 1]):
+            dense[own_terms[entry]] = own_weights[entry] * _UNIT
+        for place in range(scores.shape[1]):
+            ahead = place + _VECTORS_AHEAD
+            if ahead < scores.shape[1]:
+                line, end = starts[row, ahead], ends[row, ahead]
+                while line < end and line < starts[row, ahead] + MAX_QUERY_TERMS:
+                    _prefetch(terms, line)
+                    _prefetch(weights, line)
+                    line += _LINE
             # In integers the sum is the same in any order, so both ends get the same score.
             total = np.int32(0)
-            for position in range(np.uint64(offsets[other]), np.uint64(offsets[other + 1])):
+            for position in range(np.uint64(starts[row, place]), np.uint64(ends[row, place])):
                 total = np.int32(total + np.int32(dense[terms[position]] * weights[position]))
             scores[row, place] = total / _UNIT if total < _UNIT else 1
-        for entry in range(first, last):
-            dense[terms[entry]] = 0
+        for entry in range(offsets[row], offsets[row + 1]):
+            dense[own_terms[entry]] = 0

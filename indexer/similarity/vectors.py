@@ -1,12 +1,12 @@
 """Documents as sparse vectors of terms."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from indexer.ragged import Array, gather, joined, keep_values, offsets_of
+from indexer.hashing import Numbering
+from indexer.ragged import Array, copy_spans, gather, joined, keep_values, offsets_of
 
 # The bits of a mark: the term is a descriptor; it is part of a template and so counts for
 # nothing; and below those, its relevance class.
@@ -17,10 +17,7 @@ CLASS_MASK = 0x3F
 
 @dataclass(frozen=True)
 class Vectors:
-    """One row per document, with its terms in order of first appearance.
-
-    `terms` holds term ids, or dense numbers once the documents of an archive are put together.
-    """
+    """One row per document, with the numbers of its terms in order of first appearance."""
 
     offsets: Array
     terms: Array
@@ -45,11 +42,30 @@ class Vectors:
         offsets, kept = keep_values(self.offsets, keep)
         return type(self)(offsets, self.terms[kept], self.counts[kept], self.marks[kept])
 
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(
-            offsets_of(joined([np.diff(part.offsets) for part in parts], np.int64)),
-            joined([part.terms for part in parts], np.int64),
-            joined([part.counts for part in parts], np.uint8),
-            joined([part.marks for part in parts], np.uint8),
-        )
+
+@dataclass(frozen=True)
+class Part:
+    """The vectors of some documents, with terms as positions in its own `term_ids`."""
+
+    ids: Array
+    vectors: Vectors
+    term_ids: Array
+
+
+def assemble(parts: list[Part], chosen: Array) -> tuple[Vectors, Array]:
+    """The chosen rows of the parts laid end to end, with their terms' ids. Empties `parts`."""
+    lengths = joined([np.diff(part.vectors.offsets) for part in parts], np.int64)
+    offsets = offsets_of(lengths[chosen])
+    targets = np.full(len(lengths), -1)
+    targets[chosen] = offsets[:-1]
+    columns = [np.empty(offsets[-1], dtype) for dtype in (np.int32, np.uint8, np.uint8)]
+    numbering = Numbering(2 * max((len(part.term_ids) for part in parts), default=0))
+    while parts:
+        part = parts.pop()
+        own, rest = part.vectors, len(targets) - len(part.vectors)
+        rows = np.flatnonzero(targets[rest:] >= 0)
+        terms = numbering.add(part.term_ids)[0].take(own.terms)
+        for values, out in zip((terms, own.counts, own.marks), columns, strict=True):
+            copy_spans(values, own.offsets[rows], lengths[rest + rows], out, targets[rest + rows])
+        targets = targets[:rest]
+    return Vectors(offsets, *columns), numbering.hashes.copy()

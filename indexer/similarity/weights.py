@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
@@ -38,6 +39,11 @@ class Weighted:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    @cached_property
+    def holders(self) -> Array:
+        """Per term: how many of these vectors have it."""
+        return _counted(self.terms, self.term_count)
+
     def take(self, rows: Array) -> "Weighted":
         starts, ends = self.offsets[rows], self.offsets[rows + 1]
         offsets, terms = gather(self.terms, starts, ends)
@@ -50,6 +56,13 @@ def document_frequencies(vectors: Vectors, term_count: int) -> Array:
     frequencies = np.zeros(term_count, np.int32)
     _count(vectors.terms, vectors.marks, _STRENGTHS[:, 1].copy(), frequencies)
     return frequencies
+
+
+def _counted(terms: Array, term_count: int) -> Array:
+    """`np.bincount` would first copy the terms into twice their size."""
+    counts = np.zeros(term_count, np.int32)
+    np.add.at(counts, terms, np.int32(1))
+    return counts
 
 
 def rarities(frequencies: Array, documents: int) -> Array:

@@ -6,12 +6,13 @@ from functools import cache, partial
 
 import numpy as np
 
-from indexer.hashing import find
+from indexer.hashing import find, number
 from indexer.ragged import Array, Lines, Ragged, gather, joined
 from indexer.settings import Settings
+from indexer.shelf import Results
 from indexer.similarity.descriptors import describe
 from indexer.similarity.mentions import Titles, titles_of
-from indexer.similarity.vectors import Vectors
+from indexer.similarity.vectors import Part
 from indexer.stages.documents import Change, Shard, stored_shards
 from indexer.store import lexicons
 from indexer.store.binary import Columns
@@ -20,7 +21,7 @@ from indexer.text.boilerplate import without_boilerplate
 from indexer.text.lexicon import Lexicon, stem
 from indexer.text.vocabulary import Vocabulary, resolve
 from indexer.text.words import fold, split, tidy
-from indexer.workers import Workers
+from indexer.workers import Machines, Workers
 
 _ADD_SPELLINGS = """
     MERGE INTO spellings AS old USING staged
@@ -48,10 +49,16 @@ class Text:
         running = self.vocabulary.running_text(self.position)
         return without_boilerplate(self.shard.words.result(), running, self.frequent)
 
-    def vectors(self, settings: Settings) -> Vectors:
-        words = self.words()
-        terms = Ragged(words.offsets, self.vocabulary.spelling_terms[words.values])
-        return describe(terms, self.vocabulary.terms, self.stopped, settings)
+    def vectors(self, settings: Settings, machines: Machines) -> Part:
+        """With the shard's own terms alone, which fit a processor's cache and a message."""
+        words, vocabulary = self.shard.words.result(), self.vocabulary
+        positions = vocabulary.spelling_terms[vocabulary.shard_spellings[self.position]]
+        numbers, firsts = number(vocabulary.terms.ids[positions])
+        terms, stopped = vocabulary.terms.take(positions[firsts]), self.stopped[positions[firsts]]
+        text = without_boilerplate(words, numbers.take(words.numbers), self.frequent)
+        return Part(
+            self.shard.ids, machines.call(describe, text, terms, stopped, settings), terms.ids
+        )
 
     def titles(self) -> Titles:
         offsets = self.shard.names.result().offsets
@@ -84,7 +91,7 @@ class Analyser:
         texts = []
         for lexicon in loaded:
             own = [(shard, sign) for shard, sign in signed if shard.language == lexicon.language]
-            words = [part.result() for shard, _ in own for part in (shard.words, shard.names)]
+            words = Results([part for shard, _ in own for part in (shard.words, shard.names)])
             vocabulary = resolve(words, lexicon)
             if recount or any(sign for _, sign in own):
                 counts = vocabulary.occurrences([factor for _, sign in own for factor in (sign, 0)])
@@ -138,10 +145,13 @@ def _store_spellings(
     writer: Writer, language: str, vocabulary: Vocabulary, occurrences: Array, redo: bool
 ) -> None:
     differing = np.flatnonzero(occurrences)
+    term_ids = vocabulary.terms.ids[vocabulary.spelling_terms[differing]]
+    order = np.argsort(term_ids)  # PostgreSQL then has nothing to sort for its index.
+    differing = differing[order]
     forms, is_unlisted = vocabulary.forms, vocabulary.is_unlisted[differing]
     starts, ends = forms.offsets[differing], forms.offsets[differing + 1]
     columns: Columns = {
-        "term_id": vocabulary.terms.ids[vocabulary.spelling_terms[differing]],
+        "term_id": term_ids[order],
         "occurrences": occurrences[differing],
         "spelling": vocabulary.spellings.take(differing),
         "form": Lines(*gather(forms.values, np.where(is_unlisted, starts, ends - 1), ends)),

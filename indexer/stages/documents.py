@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +10,7 @@ from psycopg.types.json import Jsonb
 from indexer.errors import UsageError
 from indexer.ragged import Array, joined
 from indexer.request import Removal, Request
+from indexer.shelf import Kept
 from indexer.similarity.mentions import names_of
 from indexer.sources.records import Document
 from indexer.stages import collections, duplicates, problems
@@ -27,8 +27,9 @@ from indexer.store.writer import Writer
 from indexer.text.words import Words, split
 from indexer.workers import Workers
 
-# Bounds the texts held in memory while PostgreSQL catches up.
+# Bound the texts held in memory while PostgreSQL and the workers catch up.
 _QUEUED_REQUESTS = 32
+_QUEUED_SHARDS = 32
 # In binary format the body's bytes are already text.
 _TYPES = (
     "int4",
@@ -53,8 +54,8 @@ class Shard:
 
     ids: Array
     language: str
-    words: Future[Words]
-    names: Future[Words]  # The titles and aliases by which other texts would mention them.
+    words: Kept[Words]
+    names: Kept[Words]  # The titles and aliases by which other texts would mention them.
     name_ids: Array
 
 
@@ -102,6 +103,7 @@ def update(
         departed += shards({n: one.old for n, one in reworded.items() if one.old}, workers)
         workers.report(actions["added"] + actions["changed"] + actions["removed"], None)
         writer.wait(leaving=_QUEUED_REQUESTS)
+        _keep_pace(arrived)
     if fingerprints:
         _store_fingerprints(writer, fingerprints)
     return Change(arrived, departed, actions, last_id)
@@ -113,10 +115,12 @@ def shards(documents: dict[int, Document], workers: Workers) -> Iterator[Shard]:
         alike = {number: one for number, one in documents.items() if one.language == language}
         texts = [text for one in alike.values() for text in (one.title.encode(), one.body)]
         names = [names_of(one.title, one.aliases) for one in alike.values()]
-        ids, submit = np.fromiter(alike, np.int32), workers.executor.submit
+        ids = np.fromiter(alike, np.int32)
         encoded = [name.encode() for own in names for name in own]
         name_ids = np.repeat(ids, list(map(len, names)))
-        yield Shard(ids, language, submit(split, texts), submit(split, encoded), name_ids)
+        yield Shard(
+            ids, language, workers.start(split, texts), workers.start(split, encoded), name_ids
+        )
 
 
 def stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Shard]:
@@ -126,8 +130,17 @@ def stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Shar
     query = "SELECT octet_length(body) FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id"
     load = np.maximum(np.ravel(writer.fetch(query, ids)), BATCH_BYTES // workers.shard_size)
     batches = np.cumsum(load, dtype=np.int64) // BATCH_BYTES
+    started: list[Shard] = []
     for batch in np.split(ids, np.flatnonzero(np.diff(batches)) + 1):
-        yield from shards(stored_documents(writer, batch.tolist()), workers)
+        for shard in shards(stored_documents(writer, batch.tolist()), workers):
+            started.append(shard)
+            yield shard
+        _keep_pace(started)
+
+
+def _keep_pace(started: list[Shard]) -> None:
+    if len(started) > _QUEUED_SHARDS:
+        started[-_QUEUED_SHARDS].words.future.result()
 
 
 def _text(document: Document | None) -> tuple[object, ...] | None:

@@ -8,7 +8,7 @@ from indexer.hashing import find
 from indexer.ragged import Array, Ragged, offsets_of, owners
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
-from indexer.similarity.search import SearchIndex, build_index
+from indexer.similarity.postings import SearchIndex, build_index
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
 from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
@@ -47,6 +47,7 @@ def update(
     frequencies = document_frequencies(archive.vectors, len(archive.term_ids))
     if frozen_size is None:
         shared = np.flatnonzero(frequencies > 1)
+        shared = shared[np.argsort(archive.term_ids[shared])]
         counts = frequencies[shared].astype(np.int32)
         writer.replace("frequencies", {"term_id": archive.term_ids[shared], "documents": counts})
         writer.index("frequencies")
@@ -55,7 +56,7 @@ def update(
         term_ids, counts = writer.fetch_arrays(_FREQUENCIES)
         by_term = rarities(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
     weighted = weigh(archive.vectors, by_term)
-    index = build_index(weighted, archive.tie_breakers)
+    index = build_index(weighted, archive.tie_breakers, workers.executor.map)
     mentioned = mentions.update(writer, archive, index, frozen_size is None, workers)
     search_tables.update(writer, archive, index, redo=frozen_size is None)
 

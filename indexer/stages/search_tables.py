@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from indexer.ragged import Ragged
-from indexer.similarity.search import SearchIndex, build_index
+from indexer.ragged import Array, Ragged, gather
+from indexer.similarity.postings import SearchIndex, build_index
 from indexer.stages.archive import Archive
-from indexer.store.binary import Columns
+from indexer.store.binary import Columns, in_batches
 from indexer.store.writer import Writer
 
 
@@ -14,14 +14,17 @@ def update(writer: Writer, archive: Archive, index: SearchIndex, redo: bool) -> 
     ids = archive.ids[rows]
     if not redo:
         index = build_index(index.vectors.take(rows), archive.tie_breakers[rows])
-    terms = np.flatnonzero(np.diff(index.term_offsets))
-    entries = index.weights.astype(np.int64)
-    entries <<= 32
-    entries |= ids[index.documents]
-    lists: Columns = {
-        "term_id": archive.term_ids[terms],
-        "entries": Ragged(np.append(index.term_offsets[terms], len(entries)), entries),
-    }
+
+    def columns(terms: Array) -> Columns:
+        starts, ends = index.term_offsets[terms], index.term_offsets[terms + 1]
+        offsets, weights = gather(index.weights, starts, ends)
+        entries = weights.astype(np.int64) << 32 | ids.take(
+            gather(index.documents, starts, ends)[1]
+        )
+        return {"term_id": archive.term_ids[terms], "entries": Ragged(offsets, entries)}
+
+    terms = np.flatnonzero(index.vectors.holders)
+    lists = in_batches(columns, terms[np.argsort(archive.term_ids[terms])])
     norms: Columns = {"document_id": ids, "norm": index.vectors.norms}
     if redo:
         writer.replace("term_lists", lists)

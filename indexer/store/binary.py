@@ -1,6 +1,6 @@
 """Columns of arrays to and from PostgreSQL's binary format, with no Python object per value."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -13,10 +13,13 @@ from indexer.ragged import Array, Lines, Ragged, copy_spans, offsets_of
 # same text in every row. The first column is not a `str`.
 Column = Array | Ragged | str
 Columns = Mapping[str, Column]
+# Many rows come as one or more batches, which are made only when their turn has come.
+Rows = Columns | Iterator[Columns]
 
 CHUNK_BYTES = 1 << 20
-_SIGNATURE = b"PGCOPY\n\xff\r\n\0" + bytes(8)
-_TRAILER = b"\xff\xff"
+_BATCH_ROWS = 4096
+SIGNATURE = b"PGCOPY\n\xff\r\n\0" + bytes(8)
+TRAILER = b"\xff\xff"
 _ELEMENT_OIDS = {"int32": 23, "int64": 20, "float32": 700}
 
 
@@ -24,13 +27,18 @@ def row_count(columns: Columns) -> int:
     return len(next(iter(columns.values())))
 
 
-def encode(columns: Columns) -> Iterator[memoryview | bytes]:
-    """The stream for COPY FROM in binary format."""
+def in_batches(
+    columns: Callable[[Array], Columns], rows: Array, size: int = _BATCH_ROWS
+) -> Iterator[Columns]:
+    return map(columns, np.array_split(rows, len(rows) // size + 1))
+
+
+def encode(columns: Columns) -> Iterator[memoryview]:
+    """What COPY FROM takes in binary format, between `SIGNATURE` and `TRAILER`."""
     rows = row_count(columns)
     ragged = [column for column in columns.values() if isinstance(column, Ragged)]
     size = 8 * len(columns) * rows + sum(column.values.nbytes for column in ragged)
     borders = np.unique(np.linspace(0, rows, size // CHUNK_BYTES + 2).astype(int))
-    yield _SIGNATURE
     for start, end in pairwise(borders.tolist()):
         pieces = [_constant(len(columns).to_bytes(2), end - start)]
         for column in columns.values():
@@ -42,7 +50,6 @@ def encode(columns: Columns) -> Iterator[memoryview | bytes]:
             copy_spans(piece.values, piece.offsets[:-1], lengths, chunk, cursors[:-1])
             cursors[:-1] += lengths
         yield chunk.data
-    yield _TRAILER
 
 
 def elements(expression: str) -> str:

@@ -6,18 +6,24 @@ this package, never from a user.
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 import psycopg
+from psycopg.copy import QueuedLibpqWriter
 
 from indexer.ragged import Array, Ragged
 from indexer.store import binary
-from indexer.store.binary import Columns
+from indexer.store.binary import Columns, Rows
 from indexer.store.database import Connection
+
+_SCANNED_ROWS = 4096
 
 
 class ArrayQuery:
@@ -36,13 +42,21 @@ class ListQuery:
         self.sql = f"SELECT {selected} FROM {table}"
 
 
+@dataclass(frozen=True)
+class Scan:
+    """A query whose rows are too many to hold. It gives what `convert` makes of each batch."""
+
+    sql: str
+    convert: Callable[[list[Any]], Any]
+
+
 class Writer:
     def __init__(self, connection: Connection) -> None:
         self.growth: Counter[str] = Counter()  # Rows inserted less rows deleted, by table.
         self._connection = connection
         self._thread = ThreadPoolExecutor(1, "indexer-writer")
         self._pending: deque[Future[Any]] = deque()
-        self._prefetched: dict[str, Future[list[Any]]] = {}
+        self._prefetched: dict[str | Scan, Future[list[Any]]] = {}
 
     def __enter__(self) -> Self:
         self.execute("BEGIN ISOLATION LEVEL READ COMMITTED")
@@ -69,12 +83,12 @@ class Writer:
     def execute(self, statement: str, *parameters: Any) -> None:
         self._submit(self._execute, statement, *parameters)
 
-    def prefetch(self, *queries: str) -> None:
+    def prefetch(self, *queries: str | Scan) -> None:
         """Start queries now, for a later `fetch`. Their tables must not change in between."""
         for query in queries:
             self._prefetched[query] = self._submit(self._fetch, query)
 
-    def fetch(self, query: str, *parameters: Any) -> list[Any]:
+    def fetch(self, query: str | Scan, *parameters: Any) -> list[Any]:
         request = self._prefetched.pop(query, None) or self._submit(self._fetch, query, *parameters)
         while request in self._pending:
             self.wait(leaving=len(self._pending) - 1)
@@ -92,8 +106,8 @@ class Writer:
         numbers = binary.decode(values, np.float32).values
         return np.array(documents, np.int32), binary.decode(ids, np.int32), numbers
 
-    def insert(self, table: str, columns: Columns) -> None:
-        self._submit(self._insert, table, columns)
+    def insert(self, table: str, rows: Rows) -> None:
+        self._submit(self._insert, table, rows)
 
     def insert_rows(self, table: str, types: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """Whole rows of Python values, of the given SQL types."""
@@ -115,37 +129,38 @@ class Writer:
         if len(ids):
             self.delete(table, f"{column} = ANY(%s::integer[])", np.asarray(ids))
 
-    def replace(self, table: str, columns: Columns, where: str = "true", *parameters: Any) -> None:
-        """Make the rows that meet the condition equal `columns`, writing only those that differ."""
+    def replace(self, table: str, rows: Rows, where: str = "true", *parameters: Any) -> None:
+        """Make the rows that meet the condition equal `rows`, writing only those that differ."""
 
         def by_difference() -> None:
             query = f"SELECT FROM {table} WHERE {where} LIMIT 1"
             if not self._execute(query, *parameters).rowcount:
-                return self._insert(table, columns)
-            self._stage(table, columns)
-            names = ", ".join(columns)
-            same = " AND ".join(f"staged.{name} = {table}.{name}" for name in columns)
+                return self._insert(table, rows)
+            names = self._stage(table, rows)
+            same = " AND ".join(f"staged.{name} = {table}.{name}" for name in names)
             unwanted = f"({where}) AND NOT EXISTS (SELECT FROM staged WHERE {same})"
             self._delete(table, unwanted, *parameters)
             missing = f"NOT EXISTS (SELECT FROM {table} WHERE ({where}) AND {same})"
-            statement = f"INSERT INTO {table} ({names}) SELECT * FROM staged WHERE {missing}"
+            statement = (
+                f"INSERT INTO {table} ({', '.join(names)}) SELECT * FROM staged WHERE {missing}"
+            )
             self.growth[table] += self._execute(statement, *parameters).rowcount
             return None
 
         self._submit(by_difference)
 
     def replace_ids(
-        self, table: str, columns: Columns, ids: Array | None, column: str = "document_id"
+        self, table: str, rows: Rows, ids: Array | None, column: str = "document_id"
     ) -> None:
         """`replace` the rows of these documents, or with None all rows."""
         if ids is None:
-            self.replace(table, columns)
+            self.replace(table, rows)
         else:
-            self.replace(table, columns, f"{column} = ANY(%s::integer[])", ids)
+            self.replace(table, rows, f"{column} = ANY(%s::integer[])", ids)
 
-    def stage(self, like: str, columns: Columns) -> None:
+    def stage(self, like: str, rows: Rows) -> None:
         """Put rows in the temporary table `staged`, for the statements that follow."""
-        self._submit(self._stage, like, columns)
+        self._submit(self._stage, like, rows)
 
     def index(self, *tables: str) -> None:
         """Build the indexes of tables that have just been given their first rows."""
@@ -161,27 +176,37 @@ class Writer:
         values = [_literal(one) if isinstance(one, np.ndarray) else one for one in parameters]
         return self._connection.execute(statement, values or None, prepare=False, binary=rows)
 
-    def _fetch(self, query: str, *parameters: Any) -> list[Any]:
-        return self._execute(query, *parameters, rows=True).fetchall()
+    def _fetch(self, query: str | Scan, *parameters: Any) -> list[Any]:
+        if isinstance(query, str):
+            return self._execute(query, *parameters, rows=True).fetchall()
+        with self._connection.cursor("scan", binary=True) as cursor:
+            cursor.execute(query.sql)
+            return list(map(query.convert, iter(partial(cursor.fetchmany, _SCANNED_ROWS), [])))
 
-    def _insert(self, table: str, columns: Columns) -> None:
-        statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN (FORMAT binary)"
-        with self._connection.cursor().copy(statement) as copy:
-            for chunk in binary.encode(columns):
+    def _insert(self, table: str, rows: Rows) -> None:
+        names, batches = _peeked(rows)
+        statement = f"COPY {table} ({', '.join(names)}) FROM STDIN (FORMAT binary)"
+        cursor = self._connection.cursor()
+        with cursor.copy(statement, writer=QueuedLibpqWriter(cursor)) as copy:
+            copy.write(binary.SIGNATURE)
+            for chunk in chain.from_iterable(map(binary.encode, batches)):
                 copy.write(chunk)
-        self.growth[table] += binary.row_count(columns)
+            copy.write(binary.TRAILER)
+        self.growth[table] += cursor.rowcount
 
     def _delete(self, table: str, where: str, *parameters: Any) -> None:
         statement = f"DELETE FROM {table} WHERE {where}"
         self.growth[table] -= self._execute(statement, *parameters).rowcount
 
-    def _stage(self, like: str, columns: Columns) -> None:
+    def _stage(self, like: str, rows: Rows) -> list[str]:
+        names, batches = _peeked(rows)
         self._execute(
             "DROP TABLE IF EXISTS pg_temp.staged; CREATE TEMPORARY TABLE staged ON COMMIT DROP "
-            f"AS SELECT {', '.join(columns)} FROM {like} WITH NO DATA"
+            f"AS SELECT {', '.join(names)} FROM {like} WITH NO DATA"
         )
-        self._insert("staged", columns)
-        self._execute(f"ANALYZE staged ({next(iter(columns))})")
+        self._insert("staged", batches)
+        self._execute(f"ANALYZE staged ({names[0]})")
+        return names
 
     def _index(self, tables: Sequence[str]) -> None:
         for table in tables:
@@ -192,6 +217,13 @@ class Writer:
 
                 for statement in index_statements(table):
                     self._execute(statement)
+
+
+def _peeked(rows: Rows) -> tuple[list[str], Iterator[Columns]]:
+    """The names of the columns, and the batches."""
+    batches = iter([rows]) if isinstance(rows, Mapping) else rows
+    first = next(batches)
+    return list(first), chain([first], batches)
 
 
 def _literal(values: Array) -> str:

@@ -15,7 +15,7 @@ import Stemmer
 
 from indexer.hashing import find, hash_lines, number
 from indexer.languages import LANGUAGES, OTHER_LANGUAGES
-from indexer.ragged import Array, Lines, row_sums
+from indexer.ragged import Array, Lines
 from indexer.text.words import LAST_DIGIT
 
 # wordfreq's large lists end at 1e-8. That floor stands for the paper's three sightings.
@@ -30,6 +30,7 @@ NUMBER_PROBABILITY = 1e-4
 # Raise this when splitting or folding changes: stored indexes are then analysed again.
 _WORD_RULES = 2
 
+_STEMMED_AT_ONCE = 10_000  # They are Python strings meanwhile.
 _KOREAN_ENDING = re.compile("[가-힣]*$")
 
 
@@ -81,7 +82,8 @@ class Lexicon:
         terms = np.append(self.form_terms, -1)[found]
         ids = np.append(self.term_ids, 0)[terms]
         unlisted = np.flatnonzero(found < 0)
-        stems = stem(forms.take(unlisted).tolist(), self.language)
+        batches = np.array_split(unlisted, len(unlisted) // _STEMMED_AT_ONCE + 1)
+        stems = Lines.join([stem(forms.take(rows).tolist(), self.language) for rows in batches])
         ids[unlisted] = hash_lines(stems)
         terms[unlisted] = find(ids[unlisted], self.term_ids)
 
@@ -90,7 +92,7 @@ class Lexicon:
         unknown = probabilities == 0
         probabilities[unknown] = self.scale.unlisted_probability
         sightings[unknown] = self.scale.unlisted_sightings
-        numbers = unlisted[row_sums(stems.offsets, stems.values > LAST_DIGIT) == 0]
+        numbers = unlisted[np.maximum.reduceat(stems.values, stems.offsets[:-1]) <= LAST_DIGIT]
         numbers = numbers[unknown[numbers]]
         probabilities[numbers], sightings[numbers] = NUMBER_PROBABILITY, 0
         return Terms(ids, probabilities, sightings), found < 0

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.hashing import hash_lines, number
-from indexer.ragged import Array, Lines, joined, offsets_of
+from indexer.hashing import Numbering, hash_lines, number
+from indexer.ragged import Array, Lines
 from indexer.text.lexicon import Lexicon, Terms
 from indexer.text.words import Words, fold, tidy
 
@@ -36,24 +36,29 @@ class Vocabulary:
 
     def occurrences(self, factors: Sequence[int]) -> Array:
         """Per spelling: its count in each shard times that shard's factor, summed."""
-        pairs = zip(self.shards, factors, strict=True)
-        counts = joined([words.counts * factor for words, factor in pairs], np.float64)
-        return np.bincount(np.concatenate(self.shard_spellings), counts).astype(np.int64)
+        totals = np.zeros(len(self.spellings), np.int64)
+        for shard in np.flatnonzero(factors).tolist():
+            counts = self.shards[shard].counts * np.int64(factors[shard])
+            np.add.at(totals, self.shard_spellings[shard], counts)
+        return totals
 
 
 def resolve(shards: Sequence[Words], lexicon: Lexicon) -> Vocabulary:
-    as_written, written_numbers = _distinct(Lines.join([shard.spellings for shard in shards]))
-    spellings, tidy_numbers = _distinct(tidy(as_written))
+    """Looks at one shard at a time."""
+    met, news, shard_spellings = Numbering(), [], []
+    for shard in shards:
+        numbers, firsts = met.add(hash_lines(shard.spellings))
+        news.append(shard.spellings.take(firsts))
+        shard_spellings.append(numbers)
+    spellings = Lines.join(news)
+    tidied = tidy(spellings)
+    if not np.array_equal(tidied.values, spellings.values):
+        merged, firsts = number(hash_lines(tidied))
+        spellings = tidied.take(firsts)
+        shard_spellings = [merged[numbers] for numbers in shard_spellings]
     forms = fold(spellings, lexicon.language)
     terms, is_unlisted = lexicon.look_up(forms)
     spelling_terms, firsts = number(terms.ids)
-    borders = offsets_of([len(shard.spellings) for shard in shards])[1:-1]
-    shard_spellings = np.split(tidy_numbers[written_numbers], borders)
     return Vocabulary(
         spellings, forms, is_unlisted, spelling_terms, terms.take(firsts), shards, shard_spellings
     )
-
-
-def _distinct(lines: Lines) -> tuple[Lines, Array]:
-    numbers, firsts = number(hash_lines(lines))
-    return lines if len(firsts) == len(lines) else lines.take(firsts), numbers

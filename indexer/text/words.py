@@ -17,7 +17,7 @@ import numpy as np
 import regex
 from numba import njit
 
-from indexer.hashing import hash_spans, number
+from indexer.hashing import number
 from indexer.languages import SPACELESS_SCRIPTS, SPECIALLY_FOLDED
 from indexer.ragged import Array, Lines, Ragged, gather, offsets_of
 
@@ -43,12 +43,14 @@ _PATTERNS = {
     _APOSTROPHE: "['’]",
     _VOWEL: "[AEHIOUYÁÉÍÓÚÀÈÌÒÙÂÊÎÔÛÅÏÖŒaehiouyáéíóúàèìòùâêîôûåïöœ]",
 }
+_IS_ASCII_LETTER = np.array([bytes([code]).isalpha() for code in range(256)])
 _LAST_CHARACTER = 0x1FFFF  # Only rare ideographs lie beyond.
 
 # The lowest byte of a passage's hash is its number of words, up to this many.
 PASSAGE_LENGTH_MASK = 0xFF
 LAST_DIGIT = ord("9")  # A word that starts with no higher byte starts with a digit.
 _MULTIPLIER = 0x2545F4914F6CDD1D
+_LOW_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,12 @@ class Words:
 def split(texts: Sequence[bytes]) -> Words:
     """Split valid UTF-8."""
     data, starts, ends, openers = find_words(texts)
-    hashes = hash_spans(data, starts, ends)
+    hashes, passages = np.empty(len(starts), np.int64), np.empty(len(openers) - 1, np.int64)
+    eights = np.ndarray(len(data) - 7, "<u8", data, strides=1)  # The eight bytes from each on.
+    _hash_words(eights, starts, ends, openers, hashes, passages)
     numbers, firsts = number(hashes)
     spellings = Lines(*gather(data, starts[firsts], ends[firsts] + 1))
     spellings.values[spellings.offsets[1:] - 1] = ord("\n")
-    passages = np.empty(len(openers) - 1, np.int64)
-    _hash_passages(data, starts, hashes, openers, passages)
     offsets = np.searchsorted(starts, offsets_of([len(text) + 1 for text in texts]))
     by_text = Ragged(np.searchsorted(openers, offsets), passages)
     return Words(offsets, numbers, spellings, np.bincount(numbers), by_text, openers)
@@ -79,8 +81,8 @@ def split(texts: Sequence[bytes]) -> Words:
 
 def find_words(texts: Sequence[bytes]) -> tuple[Array, Array, Array, Array]:
     """The texts joined by line feeds, each word's bytes in there, and each passage's first word."""
-    # Two more bytes at the end let the kernel look ahead without a bounds check.
-    data = np.frombuffer(b"\n".join([*texts, b" "]), np.uint8)
+    # The spaces at the end let the kernels look ahead without a bounds check.
+    data = np.frombuffer(b"\n".join([*texts, b" " * 16]), np.uint8)
     starts, ends, openers = np.empty((3, len(data) // 2 + 2), np.int64)
     count, passage_count = _find_words(data, _kinds(), starts, ends, openers)
     return data, starts[:count], ends[:count], openers[: passage_count + 1].copy()
@@ -143,6 +145,11 @@ def _find_words(
         length = 1
         while True:
             end = position
+            while _IS_ASCII_LETTER[data[np.uint64(end)]]:  # Most characters need no more than this.
+                end += 1
+            last = _LETTER if end > position else last
+            length += end - position
+            position = end
             kind, position = _read(data, position, kinds)
             if kind & _ALPHANUMERIC:
                 last = kind
@@ -173,12 +180,24 @@ def _find_words(
 
 
 @njit(cache=True, nogil=True)
-def _hash_passages(data: Array, starts: Array, hashes: Array, openers: Array, out: Array) -> None:
-    for passage in range(len(out)):
-        state = 0
-        for word in range(openers[passage], openers[passage + 1]):
-            is_number = data[starts[word]] <= LAST_DIGIT
-            state = (state + (1 if is_number else hashes[word])) * _MULTIPLIER
-        length = openers[passage + 1] - openers[passage]
-        length = length if length < PASSAGE_LENGTH_MASK else PASSAGE_LENGTH_MASK
-        out[passage] = state & ~PASSAGE_LENGTH_MASK | length
+def _hash_words(
+    eights: Array, starts: Array, ends: Array, openers: Array, hashes: Array, passages: Array
+) -> None:
+    """Hash each word, sixteen bytes a step so that most take one, and each passage."""
+    for passage in range(len(passages)):
+        total = 0
+        for word in range(np.uint64(openers[passage]), np.uint64(openers[passage + 1])):
+            state = np.uint64(0)
+            for start in range(starts[word], ends[word], 16):
+                for half in range(2):
+                    size = min(max(ends[word] - start - 8 * half, 0), 8)
+                    state ^= eights[np.uint64(start + 8 * half)] & _LOW_BYTES[np.uint64(size)]
+                    state *= np.uint64(_MULTIPLIER)
+                    state ^= state >> np.uint64(32)
+                    state *= np.uint64(_MULTIPLIER)
+                    state ^= state >> np.uint64(29)
+            hashes[word] = state
+            is_number = np.uint8(eights[np.uint64(starts[word])]) <= LAST_DIGIT
+            total = (total + (1 if is_number else hashes[word])) * _MULTIPLIER
+        length = min(openers[passage + 1] - openers[passage], PASSAGE_LENGTH_MASK)
+        passages[passage] = total & ~PASSAGE_LENGTH_MASK | length

@@ -47,5 +47,7 @@ def test_descriptors_equal_a_plain_reading_of_the_formula(language, data, min_cl
         own = descriptors_of(vectors).take(np.array([row]))
         expected = reference.descriptors(" ".join(document), language, min_class, min_count)
         ids = hash_lines(Lines.of(list(expected))).tolist()
-        found = dict(zip(own.terms.tolist(), own.classes.tolist(), strict=True))
+        found = dict(
+            zip(vocabulary.terms.ids[own.terms].tolist(), own.classes.tolist(), strict=True)
+        )
         assert found == dict(zip(ids, expected.values(), strict=True))

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from indexer.ragged import offsets_of, owners
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import rank_neighbours
-from indexer.similarity.search import MAX_QUERY_TERMS, build_index
+from indexer.similarity.postings import build_index
+from indexer.similarity.search import MAX_QUERY_TERMS
 from indexer.similarity.vectors import Vectors
 from indexer.similarity.weights import document_frequencies, rarities, weigh
 from indexer.workers import Workers
