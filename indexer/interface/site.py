@@ -1,7 +1,66 @@
 """Publishing the site from Python."""
 
-from indexer.session import Session
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from indexer.arguments import Location, text
+from indexer.errors import UsageError
+from indexer.request import Progress
+from indexer.session import Row, Session
 
 
 class Site(Session):
-    pass
+    def site(
+        self,
+        out: Location,
+        *,
+        where: str | Sequence[str] | None = None,
+        collection: str | Sequence[str] | None = None,
+        filter: str | None = None,
+        widen: bool = False,
+        title: str | None = None,
+        language: str | None = None,
+        templates: Location | None = None,
+        originals: bool | None = None,
+        progress: Progress | None = None,
+    ) -> Row:
+        """Write or update a static site, and return its address and the numbers of files.
+
+        A document is published if it meets each SQL condition in `where`, is in one of the
+        collections and matches the saved filter. See docs/site.md.
+        """
+        conditions, collections = _limits("--where", where), _limits("--collection", collection)
+        if not os.fspath(out):
+            raise UsageError("the output folder's name is empty")
+        if templates is not None and not Path(templates).is_dir():
+            raise UsageError(f"{templates}: no such folder of templates")
+        self._require_index()
+        for name in collections:
+            self._require_collection(name)
+
+        from indexer.hypertext.site.wording import LANGUAGES
+        from indexer.publishing.site.build import Order, build
+        from indexer.publishing.site.selection import Selection
+
+        if language not in (None, *LANGUAGES):
+            raise UsageError(f"the site speaks {' or '.join(LANGUAGES)}, not {language!r}")
+        order = Order(
+            Path(out),
+            Selection(conditions, collections, filter and text(filter)),
+            widen,
+            title and text(title),
+            language,
+            Path(templates) if templates is not None else None,
+            originals,
+            progress or (lambda stage, done, total: None),
+        )
+        return build(self._database, order)
+
+
+def _limits(option: str, given: str | Sequence[str] | None) -> tuple[str, ...]:
+    """An empty value is refused: an unset variable in a script must not publish everything."""
+    values = [given] if isinstance(given, str) else given
+    if values is not None and not (values and all(map(str.strip, values))):
+        raise UsageError(f"{option} is empty; leave it out to publish without that limit")
+    return tuple(map(text, values or ()))

@@ -1,0 +1,1 @@
+"""The static site, from plain values to the bytes of its files."""

@@ -1,0 +1,105 @@
+"""The pages of a shard of documents."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, NamedTuple
+
+import numpy as np
+from markupsafe import Markup
+
+from indexer.hypertext.maps import inline_map
+from indexer.hypertext.neighbourhoods import Graph
+from indexer.hypertext.site import addresses, prose, shared_words
+from indexer.hypertext.site.catalogue import Entry, File, Original, Related, Topic
+from indexer.hypertext.site.shared_words import Terms
+from indexer.hypertext.site.theme import Theme
+from indexer.hypertext.site.usage import Usage
+
+_MAX_BACKLINKS = 200
+_NEAR_DUPLICATE = 0.9
+
+
+class Document(NamedTuple):
+    id: int
+    collection: str
+    key: str
+    title: str
+    body: str
+    language: str
+    url: str | None
+    published: date | None
+    aliases: list[str]
+    metadata: dict[str, Any]
+
+
+class Links(NamedTuple):
+    """One document's, with published documents only."""
+
+    inline: list[tuple[int, int, int]]  # Start, end and target, in order.
+    related: list[tuple[int, float]]  # Target and score, best first.
+    incoming: list[tuple[int, bool]]  # Source and whether it links inline, best first.
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Documents of one language."""
+
+    documents: Sequence[Document]
+    links: Sequence[Links]
+    originals: Mapping[int, Original]
+
+
+@dataclass(frozen=True)
+class DocumentPages:
+    theme: Theme
+    entries: Mapping[int, Entry]
+    topics: Mapping[int, Topic]  # Each document's narrowest.
+    graph: Graph
+    terms: Terms
+
+    def of(self, shard: Shard, usage: Usage) -> Iterator[File]:
+        ids = np.array([document.id for document in shard.documents])
+        pairs = [(row, to) for row, links in enumerate(shard.links) for to, _ in links.related]
+        rows, targets = np.array(pairs, np.int64).reshape(-1, 2).T
+        words = iter(shared_words.between(self.terms, usage, rows, ids[rows], targets))
+        for document, links in zip(shard.documents, shard.links, strict=True):
+            related = [
+                Related(self.entries[target], next(words), score >= _NEAR_DUPLICATE)
+                for target, score in links.related
+            ]
+            yield self._page(document, links, related, shard.originals.get(document.id))
+
+    def _page(
+        self, document: Document, links: Links, related: list[Related], copy: Original | None
+    ) -> File:
+        entries, entry = self.entries, self.entries[document.id]
+        root = addresses.root_from(entry.address)
+        anchors = [
+            prose.Anchor(start, end, root + entries[target].address, entries[target].title)
+            for start, end, target in links.inline
+        ]
+        listed = {target for target, _ in links.related}
+        sources = dict.fromkeys(
+            one for one, inline in links.incoming if inline or one not in listed
+        )
+        drawn = inline_map(
+            self.graph,
+            document.id,
+            lambda one: entries[one].title,
+            lambda one: root + entries[one].address,
+            self.theme.say.neighbourhood,
+        )
+        host = addresses.host_of(document.url) if document.url else None
+        return self.theme.page(
+            "document.html",
+            entry.address,
+            entry.title,
+            document=document,
+            text=prose.as_html(document.body, anchors, document.title),
+            topic=self.topics.get(document.id),
+            map=Markup(drawn),
+            related=related,
+            backlinks=[entries[source] for source in list(sources)[:_MAX_BACKLINKS]],
+            original=Original(document.url or "", host, host=host) if host else copy,
+        )

@@ -1,0 +1,70 @@
+"""The templates, the user's before ours."""
+
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from indexer.errors import UsageError
+from indexer.hypertext import maps
+from indexer.hypertext.site import addresses
+from indexer.hypertext.site.catalogue import File
+from indexer.hypertext.site.wording import Wording
+
+_OURS = Path(__file__).with_name("templates")
+_CUSTOM_STYLE = "custom.css"
+
+
+class Theme:
+    """A user's template may extend the one that it replaces, as `default/NAME`."""
+
+    def __init__(self, folder: Path | None, language: str, title: str) -> None:
+        self.say = say = Wording(language)
+        self._folders = [folder, _OURS] if folder else [_OURS]
+        defaults = jinja2.PrefixLoader({"default": jinja2.FileSystemLoader(_OURS)})
+        self._environment = environment = jinja2.Environment(
+            loader=jinja2.ChoiceLoader(
+                [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), defaults]
+            ),
+            autoescape=True,
+            auto_reload=False,
+            trim_blocks=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        environment.globals |= {
+            "say": say,
+            "language": language,
+            "site_title": title or say.archive,
+        }
+        environment.filters |= {"number": say.number, "documents": say.count, "day": say.day}
+
+    def page(
+        self, template: str, address: str, heading: str, section: str = "", **values: Any
+    ) -> File:
+        values |= {"root": addresses.root_from(address), "address": address}
+        try:
+            page = self._environment.get_template(template)
+            return address, page.render(values, heading=heading, section=section).encode()
+        except Exception as error:  # A template can fail in any way that Python can.
+            if len(self._folders) == 1:
+                raise
+            frames = traceback.extract_tb(error.__traceback__)
+            places = [
+                f"{f.filename}, line {f.lineno}" for f in frames if f.filename.endswith(".html")
+            ]
+            cause = f"no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+            place = places[-1] if places else self._folders[0]
+            raise UsageError(f"{place}: {cause}; mend the template and run again") from None
+
+    def assets(self) -> Iterator[File]:
+        yield "style.css", maps.CSS.encode() + self._read("style.css") + self._read(_CUSTOM_STYLE)
+        for name in "search.js", "icon.svg":
+            yield name, self._read(name)
+
+    def _read(self, name: str) -> bytes:
+        for path in (folder / name for folder in self._folders):
+            if path.is_file():
+                return path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        return b""

@@ -1,0 +1,1 @@
+"""Reads the index for the site, and writes its folder."""
