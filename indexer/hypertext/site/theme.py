@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from indexer.errors import UsageError
-from indexer.hypertext import maps
+from indexer.hypertext import charts, maps
 from indexer.hypertext.site import addresses
 from indexer.hypertext.site.catalogue import File
 from indexer.hypertext.site.wording import Wording
@@ -38,7 +38,12 @@ class Theme:
             "language": language,
             "site_title": title or say.archive,
         }
-        environment.filters |= {"number": say.number, "documents": say.count, "day": say.day}
+        environment.filters |= {
+            "number": say.number,
+            "documents": say.count,
+            "day": say.day,
+            "percent": say.percent,
+        }
 
     def page(
         self, template: str, address: str, heading: str, section: str = "", **values: Any
@@ -59,7 +64,10 @@ class Theme:
             raise UsageError(f"{place}: {cause}; mend the template and run again") from None
 
     def assets(self) -> Iterator[File]:
-        yield "style.css", maps.CSS.encode() + self._read("style.css") + self._read(_CUSTOM_STYLE)
+        yield (
+            "style.css",
+            (maps.CSS + charts.CSS).encode() + self._read("style.css") + self._read(_CUSTOM_STYLE),
+        )
         for name in "search.js", "icon.svg":
             yield name, self._read(name)
 

@@ -60,6 +60,43 @@ _PHRASES = {
     "statistics": ("Statistics", "Statistik"),
     "topic": ("Topic", "Thema"),
     "topics": ("Topics", "Themen"),
+    # The statistics page
+    "all_pairs": ("Pairs of documents", "Paare von Dokumenten"),
+    "between": ("between collections", "zwischen Sammlungen"),
+    "by_collection": ("Within and between collections", "In und zwischen Sammlungen"),
+    "candidate_pairs": (
+        "Compared, as they share a rare term",
+        "Verglichen, weil sie einen seltenen Begriff teilen",
+    ),
+    "collections": ("Collection", "Sammlung"),
+    "common_terms": (
+        "Terms that describe most documents",
+        "Begriffe, die die meisten Dokumente beschreiben",
+    ),
+    "comparisons": ("Comparisons", "Vergleiche"),
+    "degrees": ("Ties per document", "Verbindungen je Dokument"),
+    "documents_heading": ("Documents", "Dokumente"),
+    "edges": ("Ties", "Verbindungen"),
+    "log_edges": ("Ties (logarithmic)", "Verbindungen (logarithmisch)"),
+    "mean_sim2": ("Mean sim2", "sim2 im Mittel"),
+    "none_here": ("This archive has none.", "In diesem Archiv gibt es keine."),
+    "per_cent": ("%", "\u00a0%"),
+    "saved": ("Saved", "Eingespart"),
+    "share": ("Share", "Anteil"),
+    "statistics_lead": (
+        "Two documents are tied if they share several rare terms. The strength of a tie, sim2, "
+        "is the number of those terms. A document without a tie can still have related ones.",
+        "Zwei Dokumente sind verbunden, wenn sie mehrere seltene Begriffe teilen. Die Stärke sim2 "
+        "ist die Zahl dieser Begriffe. Auch ein Dokument ohne Verbindung kann verwandte haben.",
+    ),
+    "strengths": ("Strength of the ties", "Stärke der Verbindungen"),
+    "unlinked": ("Without a tie", "Ohne Verbindung"),
+    "unproductive": ("Unproductive terms", "Unproduktive Begriffe"),
+    "unproductive_note": (
+        "These describe so many documents that sharing one is no reason to compare two.",
+        "Sie beschreiben so viele Dokumente, dass sie allein keinen Vergleich auslösen.",
+    ),
+    "within": ("within a collection", "innerhalb einer Sammlung"),
 }
 
 
@@ -68,8 +105,13 @@ class Wording(SimpleNamespace):
         column = LANGUAGES.index(language)
         super().__init__(**{name: phrases[column] for name, phrases in _PHRASES.items()})
 
-    def number(self, value: float, decimals: int = 0) -> str:
+    def number(self, value: float | None, decimals: int = 0) -> str:
+        if value is None:
+            return "–"
         return f"{value:,.{decimals}f}".translate(str.maketrans(",.", self.separators))
+
+    def percent(self, share: float | None) -> str:
+        return "–" if share is None else self.number(100 * share, 1) + self.per_cent
 
     def count(self, documents: int) -> str:
         return f"{self.number(documents)} {self.document if documents == 1 else self.documents}"

@@ -17,6 +17,7 @@ from indexer.hypertext.output import Output
 from indexer.hypertext.site import listings, search
 from indexer.hypertext.site.catalogue import File
 from indexer.hypertext.site.documents import DocumentPages, Shard
+from indexer.hypertext.site.statistics import StatisticsPage
 from indexer.hypertext.site.theme import Theme
 from indexer.hypertext.site.usage import usage_of
 from indexer.hypertext.site.wording import LANGUAGES
@@ -25,6 +26,7 @@ from indexer.publishing.site.originals import Originals, refuse_sources
 from indexer.publishing.site.reading import Catalogue, ShardReader, load_catalogue, load_terms
 from indexer.publishing.site.selection import Selection
 from indexer.publishing.site.topics import load_topics
+from indexer.publishing.statistics import load_statistics
 from indexer.request import Progress
 from indexer.store import lexicons
 from indexer.store.database import Connection, Database
@@ -65,6 +67,7 @@ def build(database: Database, order: Order) -> dict[str, Any]:
         if not entries:
             log.warning("no document is published, so the site is empty")
         topics, narrowest = load_topics(connection, shown, entries, theme.say.topic)
+        statistics = StatisticsPage(load_statistics(connection, published))
         graph, terms = load_graph(connection, published), load_terms(connection, shown)
         pages = DocumentPages(theme, entries, narrowest, graph, terms)
         originals = Originals(reader, output, catalogue.collections if copies else set())
@@ -79,13 +82,14 @@ def build(database: Database, order: Order) -> dict[str, Any]:
             texts = [(one.title, "\n".join(one.aliases), one.body) for one in documents]
             usage = usage_of(texts, lexicon(documents[0].language))
             write(pages.of(Shard(documents, links, originals.copy(documents, entries)), usage))
+            statistics.meet(usage)
             index.add(search.parts_of(usage, np.array(ids)))
             order.progress("pages", done := done + len(ids), len(entries))
         originals.report()
         order.progress("lists", 0, None)
         write(index.files(entries))
         write(listings.pages(theme, entries.values(), topics))
-        write(theme.assets())
+        write([statistics.file(theme), *theme.assets()])
         changes = output.finish()
     address = (order.out.resolve() / "index.html").as_uri()
     return {"address": address, "documents": len(entries), **changes._asdict()}

@@ -50,7 +50,7 @@ def load_topics(
     narrowest = {}
     for number, parent, label, terms, is_users in rows:
         if number in labels and (number in partial or not is_users):
-            label, terms = labels[number]
+            label, terms = labels[number].text, labels[number].key_terms
         own = [entries[document] for document in members[number]]
         topic = Topic(number, label or f"{unnamed} {number}", list(terms), own, topics.get(parent))
         if topic.parent and len(own) == len(topic.parent.members):
