@@ -1,4 +1,4 @@
-"""What `make run` does: index an archive, show related documents, and suggest what to try next."""
+"""What `make run` does: index an archive, show related documents, and write its site."""
 
 import os
 import shlex
@@ -12,6 +12,7 @@ from indexer.cli.output import printable
 from indexer.errors import NEW_PROBLEMS_EXIT_CODE
 
 EXAMPLE = Path(__file__).resolve().with_name("archive")
+SITE = Path("site")
 PROGRAM = os.path.relpath(Path(sys.executable).with_name("indexer"))
 
 BEST_CONNECTED = """
@@ -55,6 +56,7 @@ def main(archive: str) -> None:
         where = ["--collection", start["collection"]] * is_ambiguous
         show("similar", "-k", "5", *where, *["--"] * start["key"].startswith("-"), start["key"])
     show("sql", "SELECT label, size FROM indexer.clusters ORDER BY size DESC, id LIMIT 10")
+    show("site", "--quiet", str(SITE))
     print("\nTry next:")
     for line, purpose in [
         (command("documents"), "list the keys"),
@@ -65,6 +67,7 @@ def main(archive: str) -> None:
         (command("db", "stop"), "stop the private server"),
     ]:
         print(f"  {line:<36} # {purpose}")
+    print(f"\nOpen the site in a browser:\n{(SITE / 'index.html').resolve().as_uri()}")
 
 
 if __name__ == "__main__":

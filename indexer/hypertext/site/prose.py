@@ -25,7 +25,8 @@ class Anchor(NamedTuple):
 
 def as_html(body: str, anchors: Sequence[Anchor], title: str) -> Markup:
     """Anchors come in order. A first paragraph that repeats the title is left out."""
-    parts, waiting = [], list(reversed(anchors))
+    parts: list[str] = []
+    waiting = list(reversed(anchors))
     for start, end, style in _paragraphs(body):
         if not parts and _is_title(body[start:end], title):
             title = ""

@@ -81,7 +81,8 @@ class Originals:
             )
 
     def _find(self, collection: Collection) -> None:
-        options, paths = collection.options, {}
+        options = collection.options
+        paths: dict[tuple[str, str], Path] = {}
         for root in map(Path, collection.sources):
             if root.is_dir():
                 files = [

@@ -70,7 +70,8 @@ def load_terms(connection: Connection, shown: Shown) -> Terms:
     """The ranking's vectors, and after them an empty one. Terms are numbered block by block."""
     term_ids, frequencies = columns(connection, "frequencies", term_id=np.int64, documents=np.int32)
     [(size,)] = connection.execute("SELECT archive_size()")
-    leaders, parts = [], []
+    leaders: list[int] = []
+    parts = []
     for block in _blocks(np.unique(shown.leaders)):
         if rows := _fetch(connection, _VECTORS, block):
             ids, terms, *small = zip(*rows, strict=True)

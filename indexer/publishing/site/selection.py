@@ -17,7 +17,7 @@ _MATCHING = """
                JOIN groups ON groups.id = document_id)
     SELECT id FROM groups WHERE leader IN (
         SELECT s.id FROM filter, filter_vector(filter.id) v,
-             LATERAL (SELECT array_agg(document_id) AS ids FROM norms GROUP BY document_id / 8192) block,
+             (SELECT array_agg(document_id) AS ids FROM norms GROUP BY document_id / 8192) block,
              scored(v.term_ids, v.weights, block.ids, NULL) s
         WHERE s.score >= filter.min_score
         UNION SELECT leader FROM judged

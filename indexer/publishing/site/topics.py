@@ -47,7 +47,7 @@ def load_topics(
     labels = dict(zip(anew, found, strict=True))
 
     topics: dict[int, Topic] = {}
-    narrowest = {}
+    narrowest: dict[int, Topic] = {}
     for number, parent, label, terms, is_users in rows:
         if number in labels and (number in partial or not is_users):
             label, terms = labels[number].text, labels[number].key_terms
