@@ -33,13 +33,17 @@ def test_a_wheel_migrates_and_runs_outside_the_checkout(tmp_path, new_database):
 
 
 def test_the_tour_shows_the_example_and_then_keeps_it_out_of_a_real_archive(
-    index, url, write_jsonl
+    index, url, write_jsonl, tmp_path
 ):
     def tour(archive):
         environment = os.environ | {"INDEXER_DB": url}
-        return output(sys.executable, ROOT / "examples/tour.py", archive, env=environment)
+        return output(
+            sys.executable, ROOT / "examples/tour.py", archive, env=environment, cwd=tmp_path
+        )
 
     shown = tour(EXAMPLES)
     assert all(part in shown for part in ("60 added", "shared_terms", "Sauerteig", "Try next"))
+    assert shown.splitlines()[-1] == (tmp_path / "site/index.html").as_uri()
     assert "d000" in tour(write_jsonl(generated(20)))
+    assert len(list(tmp_path.glob("site/documents/*/*.html"))) == 20
     assert [row["name"] for row in index.collections()] == ["archive"]

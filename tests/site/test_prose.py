@@ -1,0 +1,40 @@
+import random
+
+from selectolax.lexbor import LexborHTMLParser
+
+from indexer.hypertext.site.addresses import of_document
+from indexer.hypertext.site.prose import Anchor, as_html
+
+
+def paragraphs(body):
+    nodes = LexborHTMLParser(as_html(body, [], "Title")).css("p")
+    return [(node.text(), node.attributes.get("class")) for node in nodes]
+
+
+def test_line_breaks_stay_unless_they_wrap_running_text():
+    wrapped, long = "word " * 13 + "\nend", "word " * 50
+    assert paragraphs(f"Title\n=====\n\n{wrapped}\n \nif a:\n  b\n\n{long}\nshort") == [
+        (wrapped, None),
+        ("if a:\n  b", "lines"),
+        (long, None),
+        ("short", None),
+    ]
+
+
+def test_any_text_keeps_its_characters_and_its_anchors():
+    chance = random.Random(0)
+    for _ in range(200):
+        pieces = chance.choices(["a", "😀", "<b>", "&amp;", " ", "\n", "\n\n", "x" * 200], k=20)
+        places = [place for place in sorted(chance.sample(range(20), 4)) if pieces[place].strip()]
+        ends = [
+            (len("".join(pieces[:place])), len("".join(pieces[: place + 1]))) for place in places
+        ]
+        page = LexborHTMLParser(as_html("".join(pieces), [Anchor(*e, "x", '"') for e in ends], ""))
+        assert "".join(page.text().split()) == "".join("".join(pieces).split())
+        assert [a.text() for a in page.css("a")] == [pieces[place] for place in places]
+
+
+def test_an_address_that_is_taken_gets_longer():
+    short = of_document("a", "b")
+    assert of_document("a", "b", {short}).startswith(short.removesuffix(".html"))
+    assert of_document("a", "b", {short}) != short
