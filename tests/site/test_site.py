@@ -27,7 +27,7 @@ def test_no_link_is_broken_and_each_document_has_a_page_of_its_own(site, archive
     pages = {name.lower() for name in site.pages if name.startswith("documents/")}
     assert len(pages) == len(archive.index.sql("SELECT id FROM indexer.documents"))
     assert [path.name for path in site.folder.parent.iterdir()] == ["site"]
-    assert of_document("files", "de/Größe.txt") == "documents/ADDRESS"
+    assert of_document("files", "de/Größe.txt") == "documents/6c/de-groesse-e157050408.html"
     assert "no readable text" in site.document("scan", "records").text()
     assert "4 March 2021" in site.document("scan", "records").text()
     assert (
