@@ -19,9 +19,10 @@ def measure(name: str, database: Path, out: Path) -> None:
     after = stamps(out)
     pages = sum(path.suffix == ".html" for path in after)
     written = sum(before.get(path) != stamp for path, stamp in after.items())
+    size = sum(path.stat().st_size for path in after)
     print(
         f"| {name} | {pages:,} | {cost.seconds:.1f} | {pages / cost.seconds:,.0f} "
-        f"| {written:,} of {len(after):,} | {sum(path.stat().st_size for path in after) / 1e6:,.0f} "
+        f"| {written:,} of {len(after):,} | {size / 1e6:,.0f} "
         f"| {cost.peak_bytes / 1e6:,.0f} |"
     )
 

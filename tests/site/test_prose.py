@@ -21,6 +21,12 @@ def test_line_breaks_stay_unless_they_wrap_running_text():
     ]
 
 
+def test_a_short_line_before_a_paragraph_is_a_heading_unless_it_is_a_sentence_or_code():
+    lines = ["Why does it erupt?", "2.1 Lava", "It erupts.", "Dear Ann,", "X = f(y)", "see below"]
+    body = "".join(f"{line}\n\n{'word ' * 30}\n\n" for line in lines) + "The end"
+    assert [h.text() for h in LexborHTMLParser(as_html(body, [], "")).css("h2")] == lines[:2]
+
+
 def test_any_text_keeps_its_characters_and_its_anchors():
     chance = random.Random(0)
     for _ in range(200):

@@ -173,7 +173,8 @@ def test_a_rerun_writes_only_what_changed(site, archive, tmp_path):
 def test_templates_can_be_extended_and_a_mistake_in_one_is_placed(archive, tmp_path, cli):
     (mine := tmp_path / "mine").mkdir()
     (mine / "custom.css").write_text(":root { --accent: teal }")
-    template = '{% extends "default/base.html" %}\n{% block footer %}<footer>{{ NAME }}</footer>{% endblock %}'
+    template = '{% extends "default/base.html" %}\n'
+    template += "{% block footer %}<footer>{{ NAME }}</footer>{% endblock %}"
     (mine / "base.html").write_text(template.replace("NAME", "site_title"))
     options = "--templates", mine, "--title", "<Ours>", "--where", "false", "--format", "json"
     [result] = json.loads(cli("site", "out", *options, "--db", archive.url).stdout)

@@ -15,7 +15,8 @@ _CENTRAL = 6
 _FIRST_LETTER = "a-z/index.html"
 _NO_LETTER = "#"
 _FIRST_IDEOGRAPH = "\u2e80"  # From here on, scripts have too many signs for a row of initials.
-_NEARBY_PAGES = 3
+_NEARBY_PAGES = 2
+_TAB_LENGTH = 12
 _DIGITS = re.compile(r"\d+")
 _LEADING_SIGNS = re.compile(r"^[\W_]+")
 
@@ -73,7 +74,7 @@ def _a_to_z(theme: Theme, ordered: list[Entry]) -> Iterator[File]:
 def _paged(first: str, entries: list[Entry]) -> Iterator[tuple[str, list[Entry], list[Tab | None]]]:
     """Each page's address and entries, and tabs named after first titles. None is a gap."""
     parts = [entries[start : start + PAGE_SIZE] for start in range(0, len(entries), PAGE_SIZE)]
-    names = [_LEADING_SIGNS.sub("", part[0].title)[:6].strip() or _NO_LETTER for part in parts]
+    names = [_tab_name(part[0]) for part in parts]
     tenths = {round(step * (len(parts) - 1) / 10) for step in range(11)}
     for current, part in enumerate(parts):
         tabs: list[Tab | None] = []
@@ -83,6 +84,11 @@ def _paged(first: str, entries: list[Entry]) -> Iterator[tuple[str, list[Entry],
             elif tabs[-1]:
                 tabs.append(None)
         yield addresses.of_page(first, current), part, tabs
+
+
+def _tab_name(entry: Entry) -> str:
+    title = _LEADING_SIGNS.sub("", entry.title) or entry.title
+    return title if len(title) <= _TAB_LENGTH else f"{title[:_TAB_LENGTH].rstrip()}…"
 
 
 def _name(entry: Entry) -> str:

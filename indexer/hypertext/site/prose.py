@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -14,6 +15,8 @@ _LONG_LINE = 200  # Where a line is this long, each line is a paragraph.
 _ITEM = re.compile(r"\s|[-*•>|]|\(?\w{1,2}[.)] ")
 _SENTENCE = re.compile(r".{25,}?[^\W\d_]{4}[.!?](?= [^a-z]|$)")
 _TITLE_LENGTH = 90
+_HEADING = re.compile(r"(?:[\d.]{1,8} )?[^\W\d_][\w ,:'’\"„“”&/–-]{1,70}(?:\w|\?)")
+_SECTION = 120  # The least length of the paragraph after a heading.
 
 
 class Anchor(NamedTuple):
@@ -27,11 +30,14 @@ def as_html(body: str, anchors: Sequence[Anchor], title: str) -> Markup:
     """Anchors come in order. A first paragraph that repeats the title is left out."""
     parts: list[str] = []
     waiting = list(reversed(anchors))
-    for start, end, style in _paragraphs(body):
+    paragraphs = [*_paragraphs(body), (0, 0, "")]
+    for (start, end, style), following in pairwise(paragraphs):
         if not parts and _is_title(body[start:end], title):
             title = ""
             continue
-        parts.append(f'<p dir="auto"{style}>')
+        opens_text = following[1] - following[0] >= _SECTION
+        tag = "h2" if opens_text and _is_heading(body, start, end) else "p"
+        parts.append(f'<{tag} dir="auto"{style}>')
         while waiting and waiting[-1].start < end:
             anchor = waiting.pop()
             if anchor.start >= start:
@@ -41,7 +47,7 @@ def as_html(body: str, anchors: Sequence[Anchor], title: str) -> Markup:
                     f'{before}<a href="{anchor.href}" title="{escape(anchor.title)}">{words}</a>'
                 )
                 start = stop
-        parts.append(f"{escape(body[start:end], False)}</p>\n")
+        parts.append(f"{escape(body[start:end], False)}</{tag}>\n")
     return Markup("".join(parts))
 
 
@@ -59,6 +65,11 @@ def title_from(body: str) -> str:
     line = body.lstrip().partition("\n")[0].strip()
     text = opening(line if len(line) > _TITLE_LENGTH // 4 else body, "", _TITLE_LENGTH)
     return sentence[0].removesuffix(".") if (sentence := _SENTENCE.match(text)) else text
+
+
+def _is_heading(body: str, start: int, end: int) -> bool:
+    """A short line that neither is a sentence nor looks like code."""
+    return bool(_HEADING.fullmatch(body, start, end)) and not body[start].islower()
 
 
 def _is_title(text: str, title: str) -> bool:
