@@ -9,7 +9,7 @@ from indexer import Index
 from indexer.errors import DatabaseError, UsageError
 from indexer.hypertext.site import listings
 from indexer.hypertext.site.addresses import of_document
-from indexer.publishing.site import reading
+from indexer.publishing.site import build, reading
 from tests.samples import url_with
 from tests.site.browsing import ATTACK, Site
 
@@ -143,9 +143,10 @@ def test_a_saved_filter_and_a_collection_choose_together(archive, tmp_path):
     }
 
 
-def test_shards_do_not_matter_and_long_lists_are_paged(site, archive, tmp_path, monkeypatch):
+def test_shards_and_processes_do_not_matter_and_long_lists_are_paged(site, archive, tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "_SHARD_DOCUMENTS", 25)
     monkeypatch.setattr(reading, "_BLOCK", 16)
+    monkeypatch.setattr(build, "_FORK_FROM", 0)
     monkeypatch.setattr(listings, "PAGE_SIZE", 1)
     archive.index.site(tmp_path, language="en")
     paged = Site(tmp_path)

@@ -10,11 +10,13 @@ from markupsafe import Markup
 
 from indexer.hypertext.maps import inline_map
 from indexer.hypertext.neighbourhoods import Graph
-from indexer.hypertext.site import addresses, prose, shared_words
+from indexer.hypertext.site import addresses, prose, search, shared_words
 from indexer.hypertext.site.catalogue import Entry, File, Original, Related, Topic
 from indexer.hypertext.site.shared_words import Terms
 from indexer.hypertext.site.theme import Theme
-from indexer.hypertext.site.usage import Usage
+from indexer.hypertext.site.usage import Usage, usage_of
+from indexer.ragged import Array
+from indexer.text.lexicon import Lexicon
 
 _MAX_BACKLINKS = 200
 _NEAR_DUPLICATE = 0.9
@@ -57,9 +59,17 @@ class DocumentPages:
     topics: Mapping[int, Topic]  # Each document's narrowest.
     graph: Graph
     terms: Terms
+    lexicons: Mapping[str, Lexicon]
 
-    def of(self, shard: Shard, usage: Usage) -> Iterator[File]:
+    def render(self, shard: Shard) -> tuple[list[File], list[search.Part], Array]:
+        """The pages, the shard's share of the search index, and the hashes of its spellings."""
+        texts = [(one.title, "\n".join(one.aliases), one.body) for one in shard.documents]
+        usage = usage_of(texts, self.lexicons[shard.documents[0].language])
         ids = np.array([document.id for document in shard.documents])
+        pages = list(self._pages(shard, usage, ids))
+        return pages, search.parts_of(usage, ids), usage.vocabulary.word_hashes[2]
+
+    def _pages(self, shard: Shard, usage: Usage, ids: Array) -> Iterator[File]:
         pairs = [(row, to) for row, links in enumerate(shard.links) for to, _ in links.related]
         rows, targets = np.array(pairs, np.int64).reshape(-1, 2).T
         words = iter(shared_words.between(self.terms, usage, rows, ids[rows], targets))

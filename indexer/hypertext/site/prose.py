@@ -13,8 +13,8 @@ _LINE = re.compile(r".+")
 _WRAPPED = range(45, 101)  # The lengths of lines that an editor or a mail program has broken.
 _LONG_LINE = 200  # Where a line is this long, each line is a paragraph.
 _ITEM = re.compile(r"\s|[-*•>|]|\(?\w{1,2}[.)] ")
-_SENTENCE = re.compile(r".{25,}?[^\W\d_]{4}[.!?](?= [^a-z]|$)")
-_TITLE_LENGTH = 90
+_SENTENCE = re.compile(r".{25,}?[^\W\d_]{4}[\"“”)]?[.!?](?= [^a-z]|$)")
+_TITLE_LENGTH, _TITLE_SENTENCE = 80, 140
 _HEADING = re.compile(r"(?:[\d.]{1,8} )?[^\W\d_][\w ,:'’\"„“”&/–-]{1,70}(?:\w|\?)")
 _SECTION = 120  # The least length of the paragraph after a heading.
 
@@ -63,8 +63,9 @@ def opening(body: str, title: str, length: int) -> str:
 def title_from(body: str) -> str:
     """For a document without a title: its first line or sentence, if that is short."""
     line = body.lstrip().partition("\n")[0].strip()
-    text = opening(line if len(line) > _TITLE_LENGTH // 4 else body, "", _TITLE_LENGTH)
-    return sentence[0].removesuffix(".") if (sentence := _SENTENCE.match(text)) else text
+    text = opening(line if len(line) > _TITLE_LENGTH // 4 else body, "", _TITLE_SENTENCE)
+    sentence = _SENTENCE.match(text)
+    return sentence[0].removesuffix(".") if sentence else opening(text, "", _TITLE_LENGTH)
 
 
 def _is_heading(body: str, start: int, end: int) -> bool:

@@ -86,22 +86,30 @@ class SearchIndex:
             pickle.dump(part, self._scratch)
 
     def files(self, entries: Mapping[int, Entry]) -> Iterator[File]:
-        count = 1 << (self._postings // _POSTINGS).bit_length()
+        """All but those of words."""
         constants = {"prefix": _PREFIX, "weights": _WEIGHTS, "titles": _TITLES}
-        yield _script("index", constants | {"files": count, "documents": len(entries)})
+        yield _script("index", constants | {"files": self._count, "documents": len(entries)})
         for name, ids in groupby(sorted(entries), lambda one: one // _TITLES):
             yield _script(f"titles-{name}", {one: entries[one][:3] for one in ids})
-        step = min(count, _GROUPS)
+
+    def groups(self) -> Iterator[tuple[list[Part], range]]:
+        """For `word_files`: some parts, and the numbers of the files that they fill."""
+        step = min(self._count, _GROUPS)
         for first in range(step):
             parts = [self._read(place) for group, place in self._places if group % step == first]
-            yield from _word_files(parts, range(first, count, step))
+            yield parts, range(first, self._count, step)
+
+    @property
+    def _count(self) -> int:
+        return 1 << (self._postings // _POSTINGS).bit_length()
 
     def _read(self, place: int) -> Part:
         self._scratch.seek(place)
         return pickle.load(self._scratch)
 
 
-def _word_files(parts: list[Part], names: range) -> Iterator[File]:
+def word_files(group: tuple[list[Part], range]) -> list[File]:
+    parts, names = group
     keys = joined([part.keys for part in parts], np.int64)
     keys, firsts, entries = np.unique(keys, return_index=True, return_inverse=True)
     files = joined([part.hashes for part in parts], np.int64)[firsts] % names.stop
@@ -122,11 +130,12 @@ def _word_files(parts: list[Part], names: range) -> Iterator[File]:
     for form, entry in sorted(zip(forms.take(distinct).tolist(), owning, strict=True)):
         spelled[entry] += f"{form} "
 
-    spans = list(pairwise(offsets.tolist()))
+    spans, scripts = list(pairwise(offsets.tolist())), []
     for name in names:
         own = np.flatnonzero(files == name).tolist()
         rows = [(spelled[entry], postings[slice(*spans[entry])].tolist()) for entry in own]
-        yield _script(f"words-{name}", rows)
+        scripts.append(_script(f"words-{name}", rows))
+    return scripts
 
 
 def _prefixes(forms: Lines) -> tuple[Array, Array]:

@@ -10,7 +10,8 @@ from indexer.hypertext.site.usage import Usage
 from indexer.ragged import Array
 from indexer.similarity.weights import Weighted
 
-_COUNT = 5
+_SHOWN, _CANDIDATES = 5, 8
+_COMMON = 4e-4  # A term with a higher share of text at large tells a reader nothing.
 
 
 class Terms(NamedTuple):
@@ -23,7 +24,7 @@ def between(
     terms: Terms, usage: Usage, places: Array, sources: Array, targets: Array
 ) -> list[list[str]]:
     """For each pair of ids, what adds most to its cosine. `places` are the sources' in `usage`."""
-    vectors, best = terms.vectors, np.full((len(sources), _COUNT), -1, np.int64)
+    vectors, best = terms.vectors, np.full((len(sources), _CANDIDATES), -1, np.int64)
     own, parts = np.zeros(vectors.term_count, np.float32), np.zeros(best.shape, np.float32)
     rows = vectors.offsets, vectors.terms, vectors.weights
     _heaviest(rows, terms.rows[sources], terms.rows[targets], own, parts, best)
@@ -35,16 +36,17 @@ def between(
         used[used >= 0]
     ).tolist()
     chosen = np.array(words, object)[positions.reshape(best.shape)].tolist()
-    return [list(filter(None, row)) for row in chosen]
+    return [[word for word in row if len(word) > 1][:_SHOWN] for row in chosen]
 
 
 def _spelled(usage: Usage, documents: Array, term_ids: Array) -> Array:
-    """How each document most often writes a term: a position in the spellings, or -1.
+    """How each document most often writes a term: a position in the spellings, or -1 if common.
 
     A word from the page's own text shows nothing of another document, and none can change it.
     """
     vocabulary, spellings = usage.vocabulary, usage.vocabulary.spellings
     terms, count = find(term_ids, vocabulary.terms.ids), len(vocabulary.terms.ids)
+    terms[np.append(vocabulary.terms.probabilities, 0)[terms] > _COMMON] = -1
     wanted, places = np.unique(
         np.where(terms < 0, -1, documents * count + terms), return_inverse=True
     )

@@ -10,8 +10,7 @@ from indexer.hashing import find, hash_lines
 from indexer.hypertext.charts import chart_svg, degree_chart, strength_chart
 from indexer.hypertext.site.catalogue import File
 from indexer.hypertext.site.theme import Theme
-from indexer.hypertext.site.usage import Usage
-from indexer.ragged import Lines
+from indexer.ragged import Array, Lines
 
 
 class StatisticsPage:
@@ -22,8 +21,8 @@ class StatisticsPage:
         self._hashes = hash_lines(Lines.of([row["term"] for row in figures.terms]))
         self._is_published = np.zeros(len(self._hashes), bool)
 
-    def meet(self, usage: Usage) -> None:
-        self._is_published |= find(self._hashes, usage.vocabulary.word_hashes[2]) >= 0
+    def meet(self, spelling_hashes: Array) -> None:
+        self._is_published |= find(self._hashes, spelling_hashes) >= 0
 
     def file(self, theme: Theme) -> File:
         say, figures = theme.say, self._figures

@@ -2,14 +2,13 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import psycopg
 
 from indexer.errors import DatabaseError
@@ -19,9 +18,9 @@ from indexer.hypertext.site.catalogue import File
 from indexer.hypertext.site.documents import DocumentPages, Shard
 from indexer.hypertext.site.statistics import StatisticsPage
 from indexer.hypertext.site.theme import Theme
-from indexer.hypertext.site.usage import usage_of
 from indexer.hypertext.site.wording import LANGUAGES
 from indexer.publishing.graph import Shown, load_graph
+from indexer.publishing.site.forks import Forks
 from indexer.publishing.site.originals import Originals, refuse_sources
 from indexer.publishing.site.reading import Catalogue, ShardReader, load_catalogue, load_terms
 from indexer.publishing.site.selection import Selection
@@ -31,6 +30,8 @@ from indexer.request import Progress
 from indexer.store import lexicons
 from indexer.store.database import Connection, Database
 from indexer.store.writer import Writer
+
+_FORK_FROM = 1500  # Documents.
 
 log = logging.getLogger("indexer")
 
@@ -50,49 +51,57 @@ class Order:
 
 
 def build(database: Database, order: Order) -> dict[str, Any]:
-    with _snapshot(database) as (connection, reader), ExitStack() as stack:
+    with _snapshot(database) as (connection, reader):
         refuse_sources(reader, order.out)
         published = order.selection.ids(connection)
-        output = stack.enter_context(Output(order.out, "site"))
-        copies = output.notes.get("originals", True) if order.originals is None else order.originals
-        output.note(limits=order.selection.guard(output, order.widen), originals=copies)
-
-        def write(files: Iterable[File]) -> None:
-            for file in files:
-                output.write(*file)
-
-        shown = Shown.load(connection, published)
-        catalogue = load_catalogue(connection, shown)
-        entries, theme = catalogue.entries, _theme(order, catalogue)
-        if not entries:
-            log.warning("no document is published, so the site is empty")
-        topics, narrowest = load_topics(connection, shown, entries, theme.say.topic)
-        statistics = StatisticsPage(load_statistics(connection, published))
-        graph, terms = load_graph(connection, published), load_terms(connection, shown)
-        pages = DocumentPages(theme, entries, narrowest, graph, terms)
-        originals = Originals(reader, output, catalogue.collections if copies else set())
-        index = search.SearchIndex(stack.enter_context(tempfile.TemporaryFile()))
-        shards, lexicon, done = (
-            ShardReader(connection, shown),
-            cache(partial(lexicons.load, reader)),
-            0,
-        )
-        for ids in catalogue.shards:
-            documents, links = shards.read(ids)
-            texts = [(one.title, "\n".join(one.aliases), one.body) for one in documents]
-            usage = usage_of(texts, lexicon(documents[0].language))
-            write(pages.of(Shard(documents, links, originals.copy(documents, entries)), usage))
-            statistics.meet(usage)
-            index.add(search.parts_of(usage, np.array(ids)))
-            order.progress("pages", done := done + len(ids), len(entries))
-        originals.report()
-        order.progress("lists", 0, None)
-        write(index.files(entries))
-        write(listings.pages(theme, entries.values(), topics))
-        write([statistics.file(theme), *theme.assets()])
-        changes = output.finish()
+        with Output(order.out, "site") as output:
+            copies = (
+                output.notes.get("originals", True) if order.originals is None else order.originals
+            )
+            output.note(limits=order.selection.guard(output, order.widen), originals=copies)
+            shown = Shown.load(connection, published)
+            if not len(shown.ids):
+                log.warning("no document is published, so the site is empty")
+            with closing(_files(connection, reader, order, shown, output, copies)) as files:
+                for file in files:
+                    output.write(*file)
+            changes = output.finish()
     address = (order.out.resolve() / "index.html").as_uri()
-    return {"address": address, "documents": len(entries), **changes._asdict()}
+    return {"address": address, "documents": len(shown.ids), **changes._asdict()}
+
+
+def _files(
+    connection: Connection, reader: Writer, order: Order, shown: Shown, output: Output, copies: bool
+) -> Generator[File, None, None]:
+    order.progress("reading", 0, None)
+    catalogue = load_catalogue(connection, shown)
+    entries, theme = catalogue.entries, _theme(order, catalogue)
+    topics, narrowest = load_topics(connection, shown, entries, theme.say.topic)
+    graph, terms = load_graph(connection, shown.ids), load_terms(connection, shown)
+    by_language = {language: lexicons.load(reader, language) for language in catalogue.languages}
+    render = DocumentPages(theme, entries, narrowest, graph, terms, by_language).render
+    originals = Originals(reader, output, catalogue.collections if copies else set())
+    read = map(ShardReader(connection, shown).read, catalogue.shards)
+    shards = (Shard(some, links, originals.copy(some, entries)) for some, links in read)
+
+    forks = Forks(render, search.word_files, worthwhile=len(entries) >= _FORK_FROM)
+    with forks, tempfile.TemporaryFile() as scratch:
+        rendered = forks.map(render, shards)
+        statistics = StatisticsPage(load_statistics(connection, shown.ids))
+        index, done = search.SearchIndex(scratch), 0
+        yield from theme.assets()
+        yield from listings.pages(theme, entries.values(), topics)
+        for pages, parts, spellings in rendered:
+            yield from pages
+            index.add(parts)
+            statistics.meet(spellings)
+            order.progress("pages", done := done + len(pages), len(entries))
+        order.progress("search", 0, None)
+        words = forks.map(search.word_files, index.groups())
+        yield from index.files(entries)
+        yield from chain.from_iterable(words)
+    yield statistics.file(theme)
+    originals.report()
 
 
 def _theme(order: Order, catalogue: Catalogue) -> Theme:
