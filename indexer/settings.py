@@ -3,11 +3,25 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from indexer.errors import UsageError
 
 STAGES = ("documents", "descriptors", "edges", "neighbours", "clusters", "links")
+
+
+class Block(NamedTuple):
+    kind: str  # anchor or target
+    value: str  # The words in lower case, or the document's key.
+    collection: str = ""
+
+
+@dataclass(frozen=True)
+class Blocking:
+    """A change to the blocks. Made under the run's lock, it cannot undo someone else's."""
+
+    added: frozenset[Block]
+    dropped: frozenset[Block]
 
 
 @dataclass(frozen=True)
@@ -24,15 +38,19 @@ class Settings:
     neighbours: int = 20
     topics: int = 0  # How many at the top level. 0: as many as the archive shows.
     min_link_score: float = 0.1
+    blocks: tuple[Block, ...] = ()
 
-    def changed(self, preset: str | None = None, **values: float | None) -> Self:
+    def changed(self, preset: str | None = None, **values: float | Blocking | None) -> Self:
         """These settings, or the preset's, with the values that are not None put in."""
         if preset is not None and preset not in PRESETS:
             raise UsageError(f"unknown preset {preset!r}; choose {' or '.join(PRESETS)}")
         given: dict[str, Any] = {}
         if preset:
-            given = asdict(PRESETS[preset]) | {"stop_terms": self.stop_terms}
+            given = asdict(PRESETS[preset]) | {"stop_terms": self.stop_terms, "blocks": self.blocks}
         for name, value in values.items():
+            if isinstance(value, Blocking):
+                given["blocks"] = tuple(sorted({*self.blocks, *value.added} - value.dropped))
+                continue
             if name not in _RANGES:
                 raise UsageError(f"unknown setting {name!r}; choose from {', '.join(_RANGES)}")
             if value is None:
@@ -76,5 +94,5 @@ _DEPENDS_ON: dict[str, tuple[str, ...]] = {
     "edges": ("ceiling", "min_sim2"),
     "neighbours": ("neighbours",),
     "clusters": ("neighbours", "topics"),
-    "links": ("neighbours", "min_link_score"),
+    "links": ("neighbours", "min_link_score", "blocks"),
 }

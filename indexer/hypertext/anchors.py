@@ -1,17 +1,18 @@
 """Choosing among the places in a text that could carry a link."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
 
+from indexer.hashing import find
+from indexer.hypertext.names import Name
 from indexer.hypertext.prose import Prose
-from indexer.ragged import Array
+from indexer.ragged import Array, gather, offsets_of
 
 # A text may have this many links, and one more for every so many words.
 FREE_LINKS = 3
-WORDS_PER_LINK = 10
+WORDS_PER_LINK = 8
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,45 @@ class Anchors:
     def take(self, rows: Array) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    @classmethod
-    def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+    def plus(self, other: Self) -> Self:
+        names = (field.name for field in fields(self))
+        return type(self)(*(np.append(getattr(self, n), getattr(other, n)) for n in names))
+
+    def surest(self) -> Self:
+        """One at each place, in text order."""
+        return self.take(firsts(self.starts, -self.scores, self.targets, self.reasons))
+
+    def overlap(self, starts: Array, ends: Array) -> Array:
+        """Whether each span overlaps one of these anchors, which are apart and in text order."""
+        return np.asarray(
+            np.searchsorted(self.ends, starts, "right") < np.searchsorted(self.starts, ends)
+        )
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Phrases in any of their forms, each known by the sum of its words' term ids."""
+
+    sums: Array
+    symbols: list[tuple[bytes, ...]]
+
+    def match(self, prose: Prose, starts: Array, ends: Array) -> Array:
+        """Whether each span is one of the phrases."""
+        if not len(self.sums):
+            return np.zeros(len(starts), bool)
+        offsets, spellings = gather(prose.spellings, *np.searchsorted(prose.starts, [starts, ends]))
+        sums = term_sums(offsets, prose.vocabulary.word_hashes[0][spellings])
+        is_match = find(sums, np.unique(self.sums)) >= 0
+        phrases = set(zip(self.sums.tolist(), self.symbols, strict=True))
+        for row in np.flatnonzero(is_match).tolist():
+            name = Name.of(prose.raw[starts[row] : ends[row]].decode())
+            is_match[row] = (sums[row], name.symbols) in phrases
+        return np.asarray(is_match)
+
+
+def term_sums(offsets: Array, term_ids: Array) -> Array:
+    """Of each row, wrapping round."""
+    return np.diff(offsets_of(term_ids)[offsets])
 
 
 def longest(starts: Array, ends: Array) -> Array:
@@ -49,11 +86,14 @@ def firsts(groups: Array, *preferences: Array) -> Array:
     return order[np.diff(groups[order], prepend=-1) != 0]
 
 
-def chosen(anchors: Anchors, prose: Prose) -> Anchors:
-    """Each target once in a body, and no more than it can bear: the surest, in text order."""
+def thinned(anchors: Anchors, prose: Prose) -> Anchors:
+    """Each target at its first place in a body, and of those the surest that the body can bear."""
     bodies = prose.bodies_of(anchors.starts)
-    rows = firsts(bodies << 32 | anchors.targets, -anchors.scores, anchors.starts)
+    rows = firsts(bodies << 32 | anchors.targets, anchors.starts)
     rows = rows[np.lexsort((anchors.starts[rows], -anchors.scores[rows], bodies[rows]))]
     places = np.arange(len(rows)) - np.searchsorted(bodies[rows], bodies[rows])
     rows = rows[places < FREE_LINKS + np.diff(prose.word_offsets)[bodies[rows]] // WORDS_PER_LINK]
     return anchors.take(rows[np.argsort(anchors.starts[rows])])
+
+
+NO_ANCHORS = Anchors(*(np.empty(0, np.int64) for _ in fields(Anchors)))

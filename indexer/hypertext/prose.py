@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from indexer.ragged import Array, offsets_of
+from indexer.ragged import Array, offsets_of, owners
 from indexer.text.vocabulary import Vocabulary
 from indexer.text.words import find_words
 
@@ -36,6 +36,7 @@ class Prose:
         self.raw = self.data.tobytes()
         self.byte_offsets = offsets_of([len(body) + 1 for body in bodies])
         self.word_offsets = np.searchsorted(self.starts, self.byte_offsets)
+        self.bodies_by_word = owners(self.word_offsets)
         self.opens = np.zeros(len(spellings) + 1, bool)  # A sentence or a line.
         self.opens[openers] = True
 

@@ -8,8 +8,10 @@ from indexer.similarity.neighbours import Neighbours
 RELATED_PLACES = 5
 
 
-def related(lists: Neighbours, sources: Array, min_score: float) -> tuple[Array, Array, Array]:
+def related(
+    lists: Neighbours, sources: Array, min_score: float, is_blocked: Array
+) -> tuple[Array, Array, Array]:
     """Source rows, target rows and scores: each source's best neighbours, less the weak ones."""
     targets, scores = (values[sources, :RELATED_PLACES] for values in (lists.rows, lists.scores))
-    strong = (targets >= 0) & (scores >= min_score)
-    return np.repeat(sources, strong.sum(axis=1)), targets[strong], scores[strong]
+    kept = (targets >= 0) & (scores >= min_score) & ~is_blocked[targets]
+    return np.repeat(sources, kept.sum(axis=1)), targets[kept], scores[kept]

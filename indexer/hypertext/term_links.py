@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.hashing import find
-from indexer.hypertext.anchors import Anchors, firsts
+from indexer.hypertext.anchors import Anchors, firsts, longest
 from indexer.hypertext.prose import Prose
 from indexer.ragged import Array, gather, owners
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours
 from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
+from indexer.text.words import LAST_DIGIT
 
 # The target is among this many neighbours, and scores this much.
 PLACES = 10
@@ -18,6 +19,9 @@ MIN_SCORE = 0.15
 # It has the term this often, and the term has this relevance class there.
 MIN_COUNT = 3
 MIN_CLASS = 10
+# It brings the term up early: within this share of its terms, or among the first few.
+EARLY = 1 / 3
+_OPENING_TERMS = 20
 # The lexicon's highest probability for a term, and for one that may be written without a capital.
 RARE = 2**-17
 VERY_RARE = 2**-20
@@ -48,12 +52,18 @@ def where_titles_are_scarce(lists: Neighbours, mentions: Mentions) -> Array:
 
 
 def homes_of(vectors: Vectors, term_count: int) -> tuple[Array, Array]:
-    """Per term the row that treats it most fully, or -1, and how fully: count times density."""
+    """Per term the row that treats it most fully, or -1, and how fully.
+
+    That is the squared count over the root of the vector's length. Ties go by key.
+    """
     entries = np.flatnonzero(vectors.counts >= MIN_COUNT)
     marks = vectors.marks[entries]
     entries = entries[(marks & CLASS_MASK >= MIN_CLASS) & (marks & IN_TEMPLATE == 0)]
     rows = np.searchsorted(vectors.offsets, entries, "right") - 1
-    fullness = vectors.counts[entries] ** 2.0 / np.sqrt(np.diff(vectors.offsets)[rows])
+    lengths = np.diff(vectors.offsets)[rows]
+    is_early = entries - vectors.offsets[rows] < np.maximum(EARLY * lengths, _OPENING_TERMS)
+    entries, rows, lengths = entries[is_early], rows[is_early], lengths[is_early]
+    fullness = vectors.counts[entries] ** 2.0 / np.sqrt(lengths)
     terms = vectors.terms[entries]
     homes, fullest = np.full(term_count, -1, np.int32), np.zeros(term_count)
     np.maximum.at(fullest, terms, fullness)
@@ -79,18 +89,19 @@ def propose(
 
 
 def term_anchors(prose: Prose, proposals: Proposals, vectors: Vectors, term_ids: Array) -> Anchors:
-    """Where the proposed terms stand, each with the rest of its name or compound."""
+    """Where the proposed terms stand, fullest first, each with the rest of its name or compound."""
     vocabulary = prose.vocabulary
     terms = vocabulary.spelling_terms[prose.spellings]
     probabilities = vocabulary.terms.probabilities
-    words = np.flatnonzero((probabilities[terms] <= RARE) & ~prose.is_boilerplate)
-    sources = prose.rows[np.searchsorted(prose.word_offsets, words, "right") - 1]
+    words = np.flatnonzero((probabilities <= RARE)[terms] & ~prose.is_boilerplate)
+    sources = prose.rows[prose.bodies_by_word[words]]
     which = find(vocabulary.terms.ids[terms[words]] + sources, proposals.terms + proposals.sources)
     words, which = words[which >= 0], which[which >= 0]
 
     is_very_rare = (probabilities[terms[words]] <= VERY_RARE) & (not prose.capitalises_nouns)
     is_good = prose.is_capitalised(words) | is_very_rare
     is_good &= prose.ends[words] - prose.starts[words] > 2
+    is_good &= prose.data[prose.starts[words]] > LAST_DIGIT
     first, last = words.copy(), words.copy()
     for edge, step in (first, -1), (last, 1):
         growing = np.flatnonzero(is_good)
@@ -103,17 +114,19 @@ def term_anchors(prose: Prose, proposals: Proposals, vectors: Vectors, term_ids:
 
     starts, ends = prose.starts[first], prose.ends[last]
     rows = np.flatnonzero(is_good & prose.stands_alone(starts, ends))
-    # Of the terms that lead to one target the fullest, at its first place.
-    pairs = proposals.sources[which[rows]].astype(np.int64) << 32 | proposals.targets[which[rows]]
-    rows = rows[firsts(pairs, -proposals.fullness[which[rows]], starts[rows])]
-    which = which[rows]
-    return Anchors(
-        starts[rows],
-        ends[rows],
-        proposals.targets[which],
-        proposals.scores[which],
-        proposals.terms[which],
+    rows = rows[np.lexsort((starts[rows], -proposals.fullness[which[rows]]))]
+    leads = (
+        values[which[rows]] for values in (proposals.targets, proposals.scores, proposals.terms)
     )
+    return Anchors(starts[rows], ends[rows], *leads)
+
+
+def fullest(anchors: Anchors, taken: Anchors, prose: Prose) -> Anchors:
+    """Of `term_anchors` the first for each target that a body lacks so far, none overlapping."""
+    pairs, linked = (prose.bodies_of(one.starts) << 32 | one.targets for one in (anchors, taken))
+    rows = firsts(pairs)
+    anchors = anchors.take(rows[~np.isin(pairs[rows], linked)])
+    return anchors.take(longest(anchors.starts, anchors.ends)).surest()
 
 
 def _holds(vectors: Vectors, term_ids: Array, rows: Array, wanted: Array) -> Array:

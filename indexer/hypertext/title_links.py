@@ -1,14 +1,23 @@
 """Links from where a text mentions another document's title or alias."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
 import numpy as np
 
+from indexer.hashing import hash_spans, number
 from indexer.hypertext.anchors import Anchors, firsts, longest
 from indexer.hypertext.names import Name
 from indexer.hypertext.prose import Prose
 from indexer.ragged import Array, Ragged
-from indexer.similarity.mentions import MAX_NAMESAKES, TitleIndex, match_titles, pair_cosines
+from indexer.similarity.mentions import (
+    MAX_NAMESAKES,
+    Matches,
+    Titles,
+    index_titles,
+    match_titles,
+    pair_cosines,
+)
 from indexer.similarity.weights import Weighted
 
 # More documents than `MAX_NAMESAKES` may share a title's words: "C", "C++", "C#", "C*".
@@ -17,68 +26,104 @@ _MAX_ALIKE = 3 * MAX_NAMESAKES
 _SYMBOL_BITS = 12
 _MAX_BITS = 24
 
-# Given documents' ids and places among their names.
-NamesOf = Callable[[Array, Array], Sequence[Name]]
+_FLAGS = np.dtype(
+    [(flag, bool) for flag in ("is_generic", "is_label", "has_symbol", "has_edges")]
+    + [("hash", np.int64)]
+)
 
 
-def title_anchors(
-    prose: Prose, index: TitleIndex, title_rows: Array, names_of: NamesOf, vectors: Weighted
-) -> tuple[Anchors, Anchors]:
-    """The mentions that are worth a link, and all mentions.
+class TitleLinker:
+    """A title's punctuation is looked up when its words are first met."""
 
-    `title_rows` has the archive's row for each title of the index.
-    """
-    text = Ragged(np.repeat(prose.word_offsets, 2)[:-1], prose.spellings)
-    matches = match_titles(index, text, prose.vocabulary, _MAX_ALIKE, overlapping=True)
-    titles, first = index.titles, matches.words
-    last = first + titles.words[matches.titles] - 1
-    used, numbers = np.unique(matches.titles, return_inverse=True)
-    names = names_of(titles.document_id[used], titles.place[used])
-    is_plain, has_symbol, is_generic = (
-        np.array([getattr(name, flag) for name in names], bool)[numbers]
-        for flag in ("is_plain", "has_symbol", "is_generic")
-    )
+    def __init__(
+        self,
+        titles: Titles,
+        rows_of: Callable[[Array], Array],
+        names_of: Callable[[Array], Sequence[Sequence[str]]],
+        vectors: Weighted,
+        neighbours: Array,
+    ) -> None:
+        """Given documents' ids, the functions return their rows in `vectors`, and their names."""
+        self._index = index_titles(titles)
+        self._titles, self._names_of, self._vectors = self._index.titles, names_of, vectors
+        self._targets, self._neighbours = rows_of(self._titles.document_id), neighbours
+        self._names: dict[int, Name] = {}
+        self._flags = np.zeros(len(titles.hash), _FLAGS)
 
-    starts, ends = prose.starts[first], prose.ends[last]
-    unsure = np.flatnonzero(~is_plain | (last > first))
-    spans = [
-        names[name].span(prose.raw, start, end) or (0, 0)
-        for name, start, end in zip(
-            *(a[unsure].tolist() for a in (numbers, starts, ends)), strict=True
+    def anchors(self, prose: Prose) -> Anchors:
+        """The mentions that are worth a link, none overlapping, in text order."""
+        text = Ragged(np.repeat(prose.word_offsets, 2)[:-1], prose.spellings)
+        found = match_titles(self._index, text, prose.vocabulary, _MAX_ALIKE, overlapping=True)
+        self._look_up(found.titles)
+        sources = prose.rows[prose.bodies_by_word[found.words]]
+        targets = self._targets[found.titles]
+        is_kept = ~prose.is_boilerplate[found.words]
+        # Most texts that cite an "Article 6" mean another one.
+        labels = np.flatnonzero(self._flags["is_label"][found.titles])
+        is_kept[labels] &= (self._neighbours[sources[labels]] == targets[labels, None]).any(axis=1)
+        found, sources, targets = found.take(is_kept), sources[is_kept], targets[is_kept]
+
+        starts, ends = self._spans(prose, found)
+        kept = np.flatnonzero(starts < ends)
+        kept = kept[prose.stands_alone(starts[kept], ends[kept])]
+        kept = kept[longest(starts[kept], ends[kept])]
+
+        places = number(starts[kept])[0].astype(np.int64)
+        namesakes = np.bincount(places[firsts(places << 32 | targets[kept])])[places]
+        is_own = np.bincount(places, sources[kept] == targets[kept])[places] > 0
+        is_generic = self._flags["is_generic"][found.titles[kept]]
+        is_open = ~is_own & ~is_generic & (namesakes <= MAX_NAMESAKES)
+        kept, namesakes = kept[is_open], namesakes[is_open]
+
+        found = found.take(kept)
+        cosines = pair_cosines(self._vectors, sources[kept], targets[kept])
+        scores = 1 / (1 + namesakes * np.exp(-self._odds(prose, found, cosines)))
+        reasons = self._flags["hash"][found.titles]
+        anchors = Anchors(starts[kept], ends[kept], targets[kept], scores, reasons)
+        return anchors.take(scores >= 0.5).surest()
+
+    def _odds(self, prose: Prose, found: Matches, cosines: Array) -> Array:
+        """The log odds that an editor would link. docs/links.md explains each term."""
+        first, last = found.words, found.words + self._titles.words[found.titles] - 1
+        bits = self._titles.bits + _SYMBOL_BITS * self._flags["has_symbol"]
+        is_name = found.is_lettered & prose.is_capitalised(first) & ~prose.opens[first]
+        size = len(self._vectors)  # The few titles of a small archive cannot crowd a text.
+        return np.asarray(
+            0.25 * np.minimum(bits[found.titles], _MAX_BITS)
+            + 5.0 * np.sqrt(cosines)
+            + 0.5 * found.is_worded
+            + 2.0 * (is_name & (not prose.capitalises_nouns))
+            - 1.5 * (prose.goes_on(first, -1) | prose.goes_on(last, 1))
+            - 0.25 * np.log(size) * self._flags["is_label"][found.titles]
+            - (7.0 if size >= 1000 else 6.5 if size >= 100 else 6.0)
         )
-    ]
-    starts[unsure], ends[unsure] = np.array(spans, np.int64).reshape(-1, 2).T
-    kept = np.flatnonzero((ends > 0) & ~prose.is_boilerplate[first] & ~is_generic)
-    kept = kept[prose.stands_alone(starts[kept], ends[kept])]
-    kept = kept[longest(starts[kept], ends[kept])]
-    targets = title_rows[matches.titles]
-    reasons = np.array([name.hash for name in names], np.int64)[numbers]
-    mentions = Anchors(starts, ends, targets, np.zeros(len(starts), np.float32), reasons)
 
-    sources = prose.rows[prose.bodies_of(starts)]
-    places = np.unique(starts[kept], return_inverse=True)[1]
-    namesakes = np.bincount(places[firsts(places << 32 | targets[kept])])[places]
-    is_own = np.bincount(places, sources[kept] == targets[kept])[places] > 0
-    is_open = ~is_own & (namesakes <= MAX_NAMESAKES)
-    rows, namesakes = kept[is_open], namesakes[is_open]
+    def _spans(self, prose: Prose, found: Matches) -> tuple[Array, Array]:
+        """Each match's bytes, or none where the punctuation is not the title's."""
+        first, last = found.words, found.words + self._titles.words[found.titles] - 1
+        starts, ends = prose.starts[first], prose.ends[last]
+        has_edges = self._flags["has_edges"][found.titles]
+        rows = np.flatnonzero(has_edges | (last > first))
+        # A title fares alike wherever the same bytes stand, so each such case is tried once.
+        left = np.where(has_edges, np.append(0, prose.ends)[first], starts)[rows]
+        right = np.where(has_edges, np.append(prose.starts, len(prose.data))[last + 1], ends)[rows]
+        cases, tried = number(hash_spans(prose.data, left, right) + found.titles[rows])
+        arguments = (values[rows[tried]].tolist() for values in (found.titles, starts, ends))
+        margins = [
+            self._names[title].margins(prose.raw, start, end) or (start - end, 0)
+            for title, start, end in zip(*arguments, strict=True)
+        ]
+        before, after = np.array(margins, np.int64).reshape(-1, 2)[cases].T
+        starts[rows] -= before
+        ends[rows] += after
+        return starts, ends
 
-    first, last = first[rows], last[rows]
-    is_name = matches.is_lettered[rows] & prose.is_capitalised(first) & ~prose.opens[first]
-    odds = (
-        0.25 * np.minimum(titles.bits[matches.titles[rows]] + _SYMBOL_BITS * has_symbol[rows], _MAX_BITS)
-        + 5.0 * np.sqrt(pair_cosines(vectors, sources[rows], targets[rows]))
-        + 0.5 * matches.is_worded[rows]
-        + 2.0 * (is_name & (not prose.capitalises_nouns))
-        - 1.5 * (prose.goes_on(first, -1) | prose.goes_on(last, 1))
-        - np.log(namesakes)
-        - _bar(len(vectors))
-    )  # fmt: skip
-    mentions.scores[rows] = 1 / (1 + np.exp(-odds))
-    rows = rows[odds >= 0]
-    best = firsts(starts[rows], -mentions.scores[rows], targets[rows], reasons[rows])
-    return mentions.take(rows[best]), mentions.take(kept)
-
-
-def _bar(documents: int) -> float:
-    """Lower in a small archive, whose few titles cannot crowd a text."""
-    return 7.0 if documents >= 1000 else 6.5 if documents >= 100 else 6.0
+    def _look_up(self, titles: Array) -> None:
+        new = np.flatnonzero(
+            (np.bincount(titles, minlength=len(self._flags)) > 0) & (self._flags["hash"] == 0)
+        )
+        listed = self._names_of(self._titles.document_id[new])
+        places = self._titles.place[new].tolist()
+        names = [Name.of(own[place]) for own, place in zip(listed, places, strict=True)]
+        self._names.update(zip(new.tolist(), names, strict=True))
+        self._flags[new] = list(map(attrgetter(*_FLAGS.names or ()), names))

@@ -116,6 +116,9 @@ class Matches:
     is_worded: Array  # Whether it is spelt like the title, but for the case of the first word.
     is_lettered: Array  # Whether it is spelt like the title.
 
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
 
 def names_of(title: str, aliases: Sequence[str]) -> list[str]:
     """As a text would write them: "Mercury (planet)" is mentioned as "Mercury"."""

@@ -4,13 +4,16 @@ A night links the new texts, and a bounded number of old ones: those that have l
 those that mention a new title or have a term whose home is a new document.
 """
 
+from collections.abc import Iterable
 from typing import cast
 
 import numpy as np
 
+from indexer.hypertext.anchors import Anchors
 from indexer.hypertext.names import Name
+from indexer.hypertext.prose import Prose
 from indexer.hypertext.related import RELATED_PLACES, related
-from indexer.ragged import Array, Ragged, joined, owners
+from indexer.ragged import Array, Ragged, gather, joined, owners
 from indexer.settings import Settings
 from indexer.stages.anchors import Linker
 from indexer.stages.archive import Archive
@@ -27,11 +30,8 @@ _INBOUND = """SELECT source_id, target_id, reason FROM links
 _OF_PAIRS = """kind = 'inline' AND (source_id, target_id)
                IN (SELECT * FROM unnest(%s::integer[], %s::integer[]))"""
 _INLINE_TYPES = {
-    "source_id": np.int32,
-    "target_id": np.int32,
+    **dict.fromkeys(["source_id", "target_id", "start_offset", "end_offset"], np.int32),
     "score": np.float32,
-    "start_offset": np.int32,
-    "end_offset": np.int32,
     "reason": np.int64,
 }
 
@@ -45,19 +45,15 @@ def update(
     workers: Workers,
 ) -> None:
     mentions = cast(Mentioned, ranking.mentions)
-    is_blocked = np.zeros(len(archive.ids), bool)
-    linker = Linker(writer, archive, ranking, mentions, is_blocked)
+    linker = Linker(writer, archive, ranking, mentions.titles, settings)
     rows = np.arange(len(archive.ids)) if redo else _due(writer, archive, ranking, mentions, linker)
-    parts = list(linker.links(rows))
-    inline: dict[str, Array | Ragged] = {
-        name: joined([cast(Array, part[name]) for part in parts], dtype)
-        for name, dtype in _INLINE_TYPES.items()
-    }
-    inline["anchor"] = Ragged.join([cast(Ragged, part["anchor"]) for part in parts])
-    _replace(writer, "inline", inline, archive, None if redo else rows)
+    columns = _inline_columns(linker.links(rows), archive.ids, len(rows), workers)
+    _replace(writer, "inline", columns, archive, None if redo else rows)
 
     rows = np.flatnonzero(ranking.differs[:, :RELATED_PLACES].any(axis=1) | archive.is_new | redo)
-    sources, targets, scores = related(ranking.lists, rows, settings.min_link_score)
+    sources, targets, scores = related(
+        ranking.lists, rows, settings.min_link_score, linker.is_blocked
+    )
     columns = {
         "source_id": archive.ids[sources],
         "target_id": archive.ids[targets],
@@ -70,6 +66,23 @@ def update(
 def forget(writer: Writer, ids: Array) -> None:
     for end in "source_id", "target_id":
         writer.delete_ids("links", ids, end)
+
+
+def _inline_columns(
+    parts: Iterable[tuple[Prose, Anchors]], ids: Array, total: int, workers: Workers
+) -> Columns:
+    numbers: list[tuple[Array, ...]] = []
+    texts, done = [], 0
+    for prose, anchors in parts:
+        ends = ids[prose.rows[prose.bodies_of(anchors.starts)]], ids[anchors.targets]
+        offsets = prose.characters(anchors.starts), prose.characters(anchors.ends)
+        numbers.append((*ends, *offsets, anchors.scores, anchors.reasons))
+        texts.append(Ragged(*gather(prose.data, anchors.starts, anchors.ends)))
+        workers.report(done := done + len(prose.rows), total)
+    return {
+        name: joined([part[place] for part in numbers], dtype)
+        for place, (name, dtype) in enumerate(_INLINE_TYPES.items())
+    } | {"anchor": Ragged.join(texts)}
 
 
 def _replace(

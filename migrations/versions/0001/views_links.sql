@@ -30,3 +30,8 @@ COMMENT ON COLUMN indexer.links.anchor IS
     'The characters of the body from start_offset to before end_offset, counted from 0. Null for a related link.';
 COMMENT ON COLUMN indexer.links.relation IS
     'What the target of a related link is: near-duplicate, mentioned, mentions source or same subject.';
+
+CREATE VIEW indexer.blocks AS
+SELECT block ->> 0 AS kind, block ->> 1 AS value, nullif(block ->> 2, '') AS collection
+FROM indexer_private.state, jsonb_array_elements(value #> '{settings,blocks}') AS block;
+COMMENT ON VIEW indexer.blocks IS 'The anchors that carry no link, and the keys that no link leads to.';
