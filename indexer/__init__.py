@@ -7,6 +7,7 @@ from indexer.errors import (
     DatabaseError,
     IndexerError,
     RemovalError,
+    SchedulerError,
     SourceError,
     UsageError,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "Index",
     "IndexerError",
     "RemovalError",
+    "SchedulerError",
     "SourceError",
     "Summary",
     "UsageError",

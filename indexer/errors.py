@@ -41,5 +41,11 @@ class RemovalError(IndexerError):
     exit_code = 6
 
 
+class SchedulerError(IndexerError):
+    """The dask scheduler cannot be reached, or its workers cannot do the work."""
+
+    exit_code = 8
+
+
 # The run finished, but a file or a record newly cannot be read or analysed.
 NEW_PROBLEMS_EXIT_CODE = 7

@@ -1,6 +1,7 @@
 """The Python interface: one method for each command."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -50,6 +51,7 @@ class Index(Related, Filters, Topics, Methods, Links, Site, Graphs, Splicing):
         stop_terms: Iterable[str] = (),
         unstop_terms: Iterable[str] = (),
         threads: int | None = None,
+        scheduler: str | None = None,
         shard_size: int = Request.shard_size,
         progress: Progress | None = None,
         **given: Unpack[RunArguments],
@@ -62,6 +64,8 @@ class Index(Related, Filters, Topics, Methods, Links, Site, Graphs, Splicing):
             raise UsageError(f"unknown stage {until!r}; choose from {', '.join(STAGES)}")
         if shard_size < 1 or (threads is not None and threads < 1):
             raise UsageError("threads and shard_size must be 1 or more")
+        if scheduler is not None and not re.fullmatch(r"(tcp|tls)://[^/@\s]+:\d+", scheduler):
+            raise UsageError("--scheduler takes an address such as tcp://HOST:8786")
         if collection == "" or (given.get("query") and not collection):
             raise UsageError("name the collection with --collection NAME")
         settings: Row = {n: v for n, v in given.items() if n not in SourceArguments.__annotations__}
@@ -78,6 +82,7 @@ class Index(Related, Filters, Topics, Methods, Links, Site, Graphs, Splicing):
             stop_terms=arguments.texts(stop_terms),
             unstop_terms=arguments.texts(unstop_terms),
             threads=threads,
+            scheduler=scheduler,
             shard_size=shard_size,
         )
         request.applied_to(Settings())  # Raises for a bad setting.

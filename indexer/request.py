@@ -43,6 +43,7 @@ class Request:
     stop_terms: tuple[str, ...] = ()
     unstop_terms: tuple[str, ...] = ()
     threads: int | None = None
+    scheduler: str | None = None
     shard_size: int = 2048
 
     def applied_to(self, stored: Settings) -> Settings:

@@ -1,10 +1,7 @@
 """What surrounds the stages: one lock, one transaction and one row in `runs`."""
 
 import logging
-import os
-import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 
@@ -18,7 +15,7 @@ from indexer.stages.differences import Comparison
 from indexer.store import lexicons, runs, state, versions
 from indexer.store.database import Database
 from indexer.store.writer import Writer
-from indexer.workers import Workers
+from indexer.workers import started
 
 _COUNTED = ("documents", "postings", "edges", "clusters", "links")
 # The public view has links that the table lacks, those of copies, and lacks the rejected ones.
@@ -29,10 +26,6 @@ _COUNTS = """
               FROM links WHERE (source_id, target_id) IN (TABLE rejected_pairs))::bigint
 """
 
-# The writer's thread needs the interpreter briefly for every buffer it sends. At Python's default
-# of 5 ms it would mostly wait for the thread that parses.
-_SWITCH_SECONDS = 0.0002
-
 log = logging.getLogger("indexer")
 
 
@@ -41,7 +34,7 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
         versions.upgrade(database, connection)
         with (
             runs.logged(database, connection) as run_id,
-            _workers(request) as workers,
+            started(request.threads, request.shard_size, request.scheduler) as workers,
             Writer(connection) as writer,
         ):
             clock = Clock(workers, progress)
@@ -112,18 +105,3 @@ def _reader(database: Database) -> Iterator[Writer | None]:
         with Writer(connection) as writer:
             writer.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             yield writer
-
-
-@contextmanager
-def _workers(request: Request) -> Iterator[Workers]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    executor = ThreadPoolExecutor(request.threads or cores, "indexer-worker")
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    workers = Workers(executor, request.shard_size)
-    try:
-        yield workers
-    finally:
-        sys.setswitchinterval(interval)
-        executor.shutdown(cancel_futures=True)
-        workers.shelf.close()

@@ -1,15 +1,24 @@
 """Work cut into shards and mapped over threads, which may hand it on to other machines."""
 
+import os
+import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from indexer.errors import UsageError
 from indexer.ragged import Array
 from indexer.shelf import Kept, Shelf
 
 T = TypeVar("T")
+
+# A thread that feeds PostgreSQL or a kernel needs the interpreter briefly and often. At Python's
+# default of 5 ms it would mostly wait for the thread that parses.
+_SWITCH_SECONDS = 0.0002
+_MAX_WAITING_THREADS = 64
 
 # Calls a function with each partition and the further arguments, and lists the results in order.
 Partitions = Callable[..., list[Any]]
@@ -21,6 +30,11 @@ def whole(partition: object) -> Partitions:
 
 class Machines:
     """Where pure functions of arrays run. This class stands for the calling thread alone."""
+
+    threads = 0  # How many calls they can work on at once, besides those made here.
+
+    def close(self) -> None:
+        """Ends the calls that are under way."""
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         return function(*arguments)
@@ -56,3 +70,31 @@ class Workers:
         for start, result in zip(starts, self.executor.map(function, shards), strict=True):
             self.report(min(start + self.shard_size, len(rows)), len(rows))
             yield result
+
+
+@contextmanager
+def started(
+    threads: int | None, shard_size: int, scheduler: str | None = None
+) -> Iterator[Workers]:
+    """By default with one thread for each core, here and on the scheduler's machines."""
+    machines = _cluster(scheduler) if scheduler else Machines()
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    threads = threads or (cores or 1) + min(machines.threads, _MAX_WAITING_THREADS)
+    workers = Workers(ThreadPoolExecutor(threads, "indexer-worker"), shard_size, machines=machines)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield workers
+    finally:
+        sys.setswitchinterval(interval)
+        machines.close()
+        workers.executor.shutdown(cancel_futures=True)
+        workers.shelf.close()
+
+
+def _cluster(scheduler: str) -> Machines:
+    if not find_spec("distributed"):
+        raise UsageError("--scheduler needs dask: install indexer with its extra [distributed]")
+    from indexer.scheduler import Cluster
+
+    return Cluster(scheduler)

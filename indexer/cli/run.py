@@ -92,6 +92,9 @@ def run(
         float | None, _setting("min_link_score", "A related link's lowest score.")
     ] = None,
     threads: Annotated[int | None, Option(metavar="N", help="Default: one per core.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="tcp://HOST:PORT", help="Compute on a dask.distributed cluster.")
+    ] = None,
     quiet: Quiet = False,
     form: Form = Format.TABLE,
     db: Db = None,
