@@ -49,7 +49,7 @@ def corpus_name(path: Path) -> str:
 
 def load_corpus(path: Path) -> Corpus:
     keys, texts = [], []
-    for record in _records(path):
+    for record in read_records(path):
         keys.append(str(record["id"]))
         texts.append(f"{record.get('title') or ''}\n{record['text']}")
     return Corpus(keys, texts)
@@ -59,7 +59,7 @@ def load_truth(corpus_path: Path) -> Truth:
     """The truth beside a corpus; empty if there is none."""
     paths = (corpus_path.with_name(f"{corpus_name(corpus_path)}.truth{end}") for end in SUFFIXES)
     path = next((path for path in paths if path.exists()), None)
-    records = {str(record["id"]): record for record in _records(path)} if path else {}
+    records = {str(record["id"]): record for record in read_records(path)} if path else {}
 
     def links(kind: str) -> dict[str, list[str]]:
         return {key: list(map(str, row[kind])) for key, row in records.items() if row.get(kind)}
@@ -86,7 +86,7 @@ def unpack(path: Path, target: Path, limit: int | None = None) -> None:
             plain.writelines(islice(packed, limit))
 
 
-def _records(path: Path) -> Iterator[dict[str, Any]]:
+def read_records(path: Path) -> Iterator[dict[str, Any]]:
     with _open(path) as lines:
         yield from (json.loads(line) for line in lines if line.strip())
 

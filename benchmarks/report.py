@@ -20,7 +20,7 @@ _PACKAGES = ("indexer", "numpy", "numba", "scikit-learn", "sparse_dot_topn", "bm
 def comparison(results: Mapping[str, Result], truth: Truth) -> str:
     """One row for each system."""
     fastest = min((results[peer].cost.seconds for peer in PEERS if peer in results), default=None)
-    return _table(
+    return table(
         [
             {
                 "system": name,
@@ -48,7 +48,7 @@ def index_statistics(statistics: Statistics) -> str:
         "`similar_documents`, p95": f"{statistics.look_up_p95 * 1e3:.2f} ms",
         **{f"stage `{name}`": f"{took:.2f} s" for name, took in statistics.stage_seconds.items()},
     }
-    return _table([{"indexer": name, "whole run": figure} for name, figure in figures.items()])
+    return table([{"indexer": name, "whole run": figure} for name, figure in figures.items()])
 
 
 def environment() -> str:
@@ -71,7 +71,7 @@ def _processor() -> str:
     return platform.machine()
 
 
-def _table(rows: Sequence[Mapping[str, str]]) -> str:
+def table(rows: Sequence[Mapping[str, str]]) -> str:
     """The rows share their keys, which become the header."""
     header = list(rows[0])
     rule = ["---", *["---:"] * (len(header) - 1)]
