@@ -1,5 +1,185 @@
 """Clustering on demand from the command line."""
 
+import logging
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
+from typer import Argument, Context, Option
+
+import indexer
+from indexer.cli.options import (
+    Db,
+    Fields,
+    Form,
+    InCollection,
+    Quiet,
+    mapped,
+    open_index,
+    passed_on,
+)
+from indexer.cli.output import Format, print_rows
+from indexer.cli.progress import show_log
+from indexer.errors import UsageError
+
+if TYPE_CHECKING:
+    from indexer.methods.options import Clustering
+
+_SHOWN_CLUSTERS = 50
+_SHOWN_KEYS = 4
+_OF_INDEX = "keys_file", "collection", "where", "query", "similar_to", "k"
+_OF_SNIPPETS = "language", "fields", "input_format"
+
+Keys = Annotated[list[str] | None, Argument(metavar="KEY", help="Only these documents.")]
+KeysFile = Annotated[str | None, Option(metavar="PATH", help="A file of keys, one a line.")]
+Where = Annotated[str | None, Option(metavar="SQL", help="A condition on indexer.documents.")]
+Query = Annotated[str | None, Option(metavar="SQL", help="A query that returns keys or ids.")]
+SimilarTo = Annotated[str | None, Option(metavar="TEXT", help="The results of a search.")]
+K = Annotated[int | None, Option("-k", metavar="N", help="How many results. Default: 200.")]
+Snippets = Annotated[
+    str | None, Option(metavar="PATH", help="Take a file's lines or records, and use no database.")
+]
+Language = Annotated[
+    str | None, Option(metavar="CODE", help="The snippets' language. Default: detect it.")
+]
+InputFormat = Annotated[
+    str | None, Option(metavar="FORMAT", help="lines, jsonl, json, csv, tsv or xlsx.")
+]
+Tree = Annotated[
+    str | None, Option(metavar="smaller|larger", help="The tree that divides the shared edges.")
+]
+Terminals = Annotated[bool | None, Option("--terminals", help="Count terminal words as edges.")]
+StopWords = Annotated[
+    str | None, Option(metavar="PATH", help="A file of words that replace the lexicon's commonest.")
+]
+Stemmer = Annotated[str | None, Option(metavar="NAME", help="A Snowball algorithm, or none.")]
 
 app = typer.Typer()
+log = logging.getLogger("indexer")
+
+
+@app.command()
+def cluster(
+    context: Context,
+    keys: Keys = None,
+    method: Annotated[
+        str, Option(metavar="NAME", help="topics, single-link, majorclust, stc or stc-approx.")
+    ] = "topics",
+    count: Annotated[
+        int | None, Option(metavar="K", help="How many clusters. 0: as many as there are.")
+    ] = None,
+    measure: Annotated[
+        str | None, Option(metavar="NAME", help="tfidf, sim2, suffix-tree or ranking.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(metavar="N", help="Only pairs strictly above this join.")
+    ] = None,
+    neighbours: Annotated[
+        int | None, Option(metavar="N", help="majorclust: pairs per document. Default: 10.")
+    ] = None,
+    tree: Tree = None,
+    terminals: Terminals = None,
+    base_clusters: Annotated[
+        int | None, Option(metavar="M", help="stc: how many to keep. Default: 500. 0: all.")
+    ] = None,
+    alpha: Annotated[
+        float | None, Option(metavar="N", help="stc: merge above this overlap. Default: 0.5.")
+    ] = None,
+    merge: Annotated[bool | None, Option(help="stc: merge the base clusters.")] = None,
+    preset: Annotated[
+        str | None, Option(metavar="default|thesis", help="stc: with or without refinements.")
+    ] = None,
+    stop_words: StopWords = None,
+    stemmer: Stemmer = None,
+    keys_file: KeysFile = None,
+    collection: InCollection = None,
+    where: Where = None,
+    query: Query = None,
+    similar_to: SimilarTo = None,
+    k: K = None,
+    snippets: Snippets = None,
+    language: Language = None,
+    fields: Fields = None,
+    input_format: InputFormat = None,
+    form: Form = Format.TABLE,
+    quiet: Quiet = False,
+    db: Db = None,
+) -> None:
+    """Cluster the archive, a subset of it, or the snippets in a file."""
+    show_log(quiet)
+    given = _given(context, (*_OF_INDEX, "keys"))
+    if snippets is not None:
+        result = indexer.cluster_snippets(snippets, **given)
+    else:
+        with open_index(db) as index:
+            result = index.cluster(**given)
+    _print_clusters(result, form)
+
+
+@app.command()
+def overlap(
+    context: Context,
+    keys: Annotated[list[str] | None, Argument(metavar="KEY", help="What to compare.")] = None,
+    tree: Tree = None,
+    terminals: Terminals = None,
+    stop_words: StopWords = None,
+    stemmer: Stemmer = None,
+    keys_file: KeysFile = None,
+    collection: InCollection = None,
+    where: Where = None,
+    query: Query = None,
+    similar_to: SimilarTo = None,
+    k: K = None,
+    snippets: Snippets = None,
+    language: Language = None,
+    fields: Fields = None,
+    input_format: InputFormat = None,
+    form: Form = Format.TABLE,
+    db: Db = None,
+) -> None:
+    """Print the suffix-tree similarity of each pair of some documents."""
+    show_log()
+    given = _given(context, _OF_INDEX)
+    if snippets is not None:
+        rows = indexer.overlap_snippets(snippets, **given)
+    else:
+        with open_index(db) as index:
+            rows = index.overlap(**given)
+    names = "collection", "other_collection"
+    if form is Format.TABLE and len({row.get(name) for row in rows for name in names}) == 1:
+        rows = [{name: row[name] for name in row if name not in names} for row in rows]
+    print_rows(rows, form)
+
+
+def _given(context: Context, of_index: tuple[str, ...]) -> dict[str, Any]:
+    given = passed_on(context, {"snippets", "form", "quiet", "db"})
+    has_snippets = context.params["snippets"] is not None
+    for one in context.command.params:
+        if one.name in given and one.name in (of_index if has_snippets else _OF_SNIPPETS):
+            name = "a KEY" if one.name == "keys" else one.opts[0]
+            raise UsageError(f"{name} goes only with{'out' * has_snippets} --snippets")
+    return given | ({"fields": mapped(given["fields"])} if "fields" in given else {})
+
+
+def _print_clusters(result: "Clustering", form: Format) -> None:
+    """Those left out come last, in a row without an id. A table has only the first clusters."""
+    rows = result.clusters
+    top = [row for row in rows if row["parent_id"] is None]
+    if form is Format.TABLE:
+        rows = top[:_SHOWN_CLUSTERS]
+    if result.left_out:
+        names = "id", "parent_id", "label", "size", "score", "key_terms", "keys", "document_ids"
+        left_out = {"label": "(left out)", "size": len(result.left_out), "keys": result.left_out}
+        rows = [*rows, dict.fromkeys(names) | left_out]
+    if form is Format.TABLE:
+        rows = [
+            {name: row[name] for name in ("id", "size", "label")}
+            | {"keys": row["keys"][:_SHOWN_KEYS] + ["…"] * (row["size"] > _SHOWN_KEYS)}
+            for row in rows
+        ]
+    print_rows(rows, form)
+    counts = f"clusters: {len(top):,}"
+    if subtopics := len(result.clusters) - len(top):
+        counts += f", subtopics: {subtopics:,}"
+    is_cut = form is Format.TABLE and (subtopics or len(top) > _SHOWN_CLUSTERS)
+    advice = "; --format json or csv prints all" if is_cut else ""
+    log.info("%s, documents left out: %s%s", counts, f"{len(result.left_out):,}", advice)
