@@ -1,5 +1,6 @@
 """Suffix Tree Clustering (Potthast, §2.2): base clusters are scored, chosen and merged."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
+from indexer.clustering.labels import LABEL_PHRASES, SEPARATOR
 from indexer.clustering.single_link import single_link
 from indexer.hashing import hash_spans, number
 from indexer.ragged import Array, Ragged, keep_values, offsets_of
@@ -15,10 +17,13 @@ from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
 from indexer.text.prose import Prose
 
 MAX_PHRASES = 20  # Spelt out for one cluster.
+_LABEL_WORDS = 4
+_WORD = re.compile(r"[^\s&/…-]+")
 
 _SINGLE_WORD = 0.75
 _BEST_LENGTH, _LENGTH_SPREAD = 3, 3
 _COUNTED_REPEATS = 8  # A document's worth of occurrences, at most.
+_MIN_SHARE = 0.1  # Of a cluster's score, for a member's base clusters.
 _CLASSES = 0.25, 8  # The bounds of a word's weight.
 
 
@@ -88,11 +93,18 @@ def refined_scores(bases: BaseClusters, prose: Prose) -> Array:
 
 
 def merge(
-    prose: Prose, bases: BaseClusters, scores: Array, kept: int, alpha: float, count: int
+    prose: Prose,
+    bases: BaseClusters,
+    scores: Array,
+    kept: int,
+    alpha: float,
+    count: int,
+    trims: bool,
 ) -> Merged:
     """Of the `kept` best base clusters join those where both overlaps exceed `alpha`.
 
     Returns the `count` best results. For either number 0 means all. Ties go to the longer phrase.
+    `trims` drops the members that only a chain of weak base clusters has brought in.
     """
     rows = np.lexsort((-bases.lengths, -scores))[: kept or None]
     held, shape = bases.held(rows), (len(prose.words), len(rows))
@@ -102,16 +114,21 @@ def merge(
     totals = np.bincount(components, scores[rows])
     best = np.argsort(-totals, kind="stable")
     ranks, totals = np.argsort(best)[components], totals[best]
-    shares = scores[rows] / totals[ranks], (ranks, np.arange(len(rows)))
-    members = (csr_array(shares, (len(best), len(rows))) @ holders)[: count or None]
+    shares = csr_array(
+        (scores[rows] / totals[ranks], (ranks, np.arange(len(rows)))), (len(best), len(rows))
+    )[: count or None]
+    members = shares @ holders
+    if trims and len(rows):  # Those of its best base cluster stay.
+        least = np.minimum(np.maximum.reduceat(shares.data, shares.indptr[:-1]), _MIN_SHARE)
+        members.data[members.data < np.repeat(least, np.diff(members.indptr))] = 0
+        members.eliminate_zeros()
     members.sort_indices()
 
     borders = offsets_of(np.bincount(ranks))[: members.shape[0] + 1]
     places = np.arange(borders[-1]) - np.repeat(borders[:-1], np.diff(borders))
     borders, named = keep_values(borders, places < MAX_PHRASES)
     named = rows[np.argsort(ranks, kind="stable")[named]]
-    spelt = prose.spelt(bases.occurrences[named], lambda own, at: bases.spans(named[own], at))
-    phrases = spelt.tolist()
+    phrases = prose.spelt(bases.occurrences[named], lambda own, at: bases.spans(named[own], at))
     return Merged(
         Ragged(members.indptr, members.indices),
         members.data,
@@ -131,11 +148,16 @@ def _components(holders: Ragged, alpha: float) -> Array:
     return single_link(shared(distinct, np.diff(distinct.offsets), larger=True), alpha)[sets]
 
 
-def label(phrases: list[str], longest_first: bool, most: int = 3) -> str:
-    """The first few phrases that share no word."""
-    chosen: dict[str, set[str]] = {}
-    for phrase in sorted(phrases, key=lambda one: -one.count(" ") * longest_first):
-        words = set(phrase.casefold().split())
-        if len(chosen) < most and not any(words & theirs for theirs in chosen.values()):
-            chosen[phrase] = words
-    return ", ".join(chosen)
+def label(phrases: list[str], longest_first: bool) -> str:
+    """The first few phrases that share no word. One gives way to a short one that holds it."""
+    phrases = [phrase for phrase in phrases if len(phrase) > 1] or phrases
+    words = {phrase: set(_WORD.findall(phrase.casefold())) for phrase in phrases}
+    chosen: list[str] = []
+    used: set[str] = set()
+    for phrase in sorted(phrases, key=lambda one: -len(words[one]) * longest_first):
+        free = [one for one in phrases if words[phrase] <= words[one] and not words[one] & used]
+        if free and len(chosen) < LABEL_PHRASES:
+            longer = (one for one in free if len(words[phrase]) < len(words[one]) <= _LABEL_WORDS)
+            chosen.append(next(longer, phrase))
+            used |= words[chosen[-1]]
+    return SEPARATOR.join(chosen)

@@ -10,7 +10,7 @@ from indexer.errors import UsageError
 
 TOPICS = "topics"
 # Each measure with the threshold that single-link takes unless it is given one.
-MEASURES = {"tfidf": 0.25, "sim2": 3, "suffix-tree": 0.15, "ranking": 0.25}
+MEASURES = {"tfidf": 0.3, "sim2": 3, "suffix-tree": 0.15, "ranking": 0.25}
 
 _WORDING = "stop_words", "stemmer"
 _OF_TREE = "tree", "terminals"

@@ -79,7 +79,8 @@ def _stc(documents: Documents, options: Options) -> list[Cluster]:
     bases = stc.base_clusters(prose, is_plain) if options.method == "stc" else word_clusters(prose)
     scores = stc.plain_scores(bases) if is_plain else stc.refined_scores(bases, prose)
     alpha = options.alpha if options.merge else 1
-    merged = stc.merge(prose, bases, scores, options.base_clusters, alpha, options.count)
+    trims = not is_plain and options.base_clusters > 0
+    merged = stc.merge(prose, bases, scores, options.base_clusters, alpha, options.count, trims)
     centralities = Ragged(merged.members.offsets, merged.centralities)
     return [
         Cluster(

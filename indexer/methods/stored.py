@@ -83,9 +83,8 @@ def snapshot(
     """It holds no lock that a run would wait for, and is never committed."""
     with _transaction(database) as writer:
         writer.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        writer.execute(
-            "LOCK TABLE indexer_private.documents IN ACCESS SHARE MODE"
-        )  # Tells of rights.
+        # With its schema, so that a role without rights is told so, and not that there is no table.
+        writer.execute("SELECT FROM indexer_private.state")
         yield Stored(writer, chosen, copies)
 
 

@@ -86,7 +86,9 @@ class Prose:
         offsets = np.append(0, ends + np.arange(1, len(ends) + 1) + np.searchsorted(inner, ends))
         return Ragged(offsets, np.insert(terms.values, cuts, terminal)), np.insert(kept, cuts, -1)
 
-    def spelt(self, counts: Array, spans: Callable[[Array, Array], tuple[Array, Array]]) -> Lines:
+    def spelt(
+        self, counts: Array, spans: Callable[[Array, Array], tuple[Array, Array]]
+    ) -> list[str]:
         """The commonest spelling of each phrase, with the stop words inside it, cut if it is long.
 
         Phrase `i` occurs `counts[i]` times. Given phrases and numbers of occurrences, `spans`
@@ -107,7 +109,8 @@ class Prose:
         gaps[gaps == _BREAK], gaps[offsets[1:] - 1] = ord(" "), ord("\n")
         lines = self.spellings.take(words)
         lines.values[lines.offsets[1:] - 1] = gaps
-        return Lines(lines.offsets[offsets], lines.values)
+        is_cut = (ends <= lasts)[best].tolist()
+        return [text + "…" * cut for text, cut in zip(lines.tolist(), is_cut, strict=True)]
 
 
 def read_prose(

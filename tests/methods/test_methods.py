@@ -14,7 +14,7 @@ from indexer.methods import documents, running
 from indexer.methods.options import METHODS
 from indexer.store import runs
 from indexer.store.database import Database
-from tests.samples import generated, url_with
+from tests.samples import ROOT, generated, url_with
 
 SUBJECTS = 3
 RECORDS = generated(45, subjects=SUBJECTS, vocabulary=8)
@@ -199,6 +199,13 @@ def test_snippets_from_files_need_no_database(tmp_path, monkeypatch):
         run("a.txt", "--where", "true")
     with pytest.raises(SourceError, match="2 snippets have the id 'a'"):
         cluster_snippets([{"id": "a", "text": "lava"}] * 2)
+
+
+def test_the_manuals_example(capsys):
+    page = (ROOT / "docs" / "clustering.md").read_text("utf-8")
+    exec(example := page.split("```python")[1].split("```")[0], {})
+    promised = [line.partition("# ")[2] for line in example.splitlines() if "# " in line]
+    assert capsys.readouterr().out.splitlines()[:2] == promised
 
 
 def test_storing_waits_for_a_run_that_changes_documents_and_for_no_other(archive):

@@ -109,6 +109,13 @@ def test_only_the_best_base_clusters_are_kept():
     assert members(texts, "stc", preset="thesis", base_clusters=0) == [[0, 1], [2, 3, 4]]
 
 
+def test_a_member_by_a_weak_phrase_alone_is_trimmed_by_default():
+    texts = ["lava ash vent rock dust gas. sky"] * 2 + ["sky"]
+    assert members(texts, "stc") == [[0, 1]]
+    assert members(texts, "stc", base_clusters=0) == [[0, 1, 2]]
+    assert members(texts, "stc", preset="thesis") == [[0, 1, 2]]
+
+
 @settings(max_examples=40)
 @given(st.lists(st.text("abcdef", max_size=5), max_size=8), st.sampled_from([0.3, 0.5, 0.7]))
 def test_stc_equals_its_definition(texts, alpha):
