@@ -9,9 +9,9 @@ import numpy as np
 from indexer.clustering.labels import Excerpt
 from indexer.errors import UsageError
 from indexer.methods.options import Options
-from indexer.ragged import Array
+from indexer.ragged import Array, joined
 from indexer.settings import Settings
-from indexer.similarity.vectors import Vectors
+from indexer.similarity.vectors import Part, Vectors, assemble
 from indexer.sources.records import Document
 from indexer.stages.analysis import stop_term_ids
 from indexer.text.lexicon import Lexicon
@@ -42,8 +42,14 @@ class Documents(ABC):
     def lexicon(self, language: str) -> Lexicon: ...
 
     @abstractmethod
-    def vectors(self) -> Vectors:
-        """With term ids."""
+    def parts(self) -> list[Part]:
+        """Of the vectors. Their ids are rows."""
+
+    def vectors(self) -> tuple[Vectors, int]:
+        """With the number of terms."""
+        parts = self.parts()
+        vectors, term_ids = assemble(parts, np.argsort(joined([p.ids for p in parts], np.int64)))
+        return vectors, len(term_ids)
 
     def boilerplate(self) -> Array:
         return np.empty(0, np.int64)

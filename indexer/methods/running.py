@@ -26,7 +26,6 @@ from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours, rank_neighbours
 from indexer.similarity.search import build_index
 from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
-from indexer.similarity.vectors import Vectors
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
 from indexer.workers import Workers
 
@@ -63,7 +62,7 @@ def left_out(clusters: Sequence[Cluster], size: int) -> Array:
 
 def measure_of(documents: Documents, options: Options) -> measures.Measure:
     if options.measure == "sim2":
-        descriptors = descriptors_of(_numbered(documents.vectors())[0])
+        descriptors = descriptors_of(documents.vectors()[0])
         return measures.shared(Ragged(descriptors.offsets, descriptors.terms))
     if options.measure == "ranking":
         weighted = _weighted(documents)
@@ -120,14 +119,9 @@ def _topics(documents: Documents, options: Options) -> list[Cluster]:
     return topics + subtopics
 
 
-def _numbered(vectors: Vectors) -> tuple[Vectors, int]:
-    numbers, firsts = number(vectors.terms)
-    return replace(vectors, terms=numbers), len(firsts)
-
-
 def _weighted(documents: Documents) -> Weighted:
     """As for neighbours, but a term's rarity is that among these documents."""
-    vectors, term_count = _numbered(documents.vectors())
+    vectors, term_count = documents.vectors()
     return weigh(vectors, rarities(document_frequencies(vectors, term_count), len(vectors)))
 
 

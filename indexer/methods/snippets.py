@@ -18,10 +18,10 @@ from indexer.methods.documents import MAX_TEXT_BYTES, Documents, refuse_beyond
 from indexer.methods.files import read_snippets
 from indexer.methods.options import Clustering, MethodArguments, TreeArguments
 from indexer.methods.overlap import overlaps
-from indexer.ragged import Array, Ragged, joined
+from indexer.ragged import Array, Ragged
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe
-from indexer.similarity.vectors import Vectors
+from indexer.similarity.vectors import Part
 from indexer.sources.fields import candidates, object_parser
 from indexer.sources.options import Options
 from indexer.sources.records import Document
@@ -123,17 +123,15 @@ class Snippets(Documents):
     def lexicon(self, language: str) -> Lexicon:
         return _built_in(language)
 
-    def vectors(self) -> Vectors:
-        rows, parts = [], []
+    def parts(self) -> list[Part]:
+        parts = []
         for batch in self.batches():
             vocabulary = resolve([batch.words], self.lexicon(batch.language))
-            text = Ragged(
-                batch.words.offsets, vocabulary.spelling_terms[vocabulary.running_text(0)]
-            )
-            stopped = np.zeros(len(vocabulary.terms.ids), bool)
-            parts.append(describe(text, vocabulary.terms, stopped, self.settings))
-            rows.append(batch.rows)
-        return Vectors.join(parts).take(np.argsort(joined(rows, np.int64)))
+            terms, text = vocabulary.terms, vocabulary.spelling_terms[vocabulary.running_text(0)]
+            stopped = np.zeros(len(terms.ids), bool)
+            vectors = describe(Ragged(batch.words.offsets, text), terms, stopped, self.settings)
+            parts.append(Part(batch.rows, vectors, terms.ids))
+        return parts
 
 
 @cache

@@ -7,10 +7,11 @@ import numpy as np
 
 from indexer.clustering.labels import Excerpt
 from indexer.errors import UsageError
+from indexer.hashing import number
 from indexer.methods.documents import Documents
 from indexer.methods.running import Cluster, left_out
 from indexer.ragged import Array, joined
-from indexer.similarity.vectors import Vectors
+from indexer.similarity.vectors import Part, Vectors
 from indexer.sources.records import Document
 from indexer.stages.archive import positions_of
 from indexer.stages.differences import stored_documents
@@ -59,18 +60,19 @@ class Stored(Documents):
             self._lexicons[language] = lexicons.load(self._writer, language)
         return self._lexicons[language]
 
-    def vectors(self) -> Vectors:
+    def parts(self) -> list[Part]:
         if "descriptors" not in self._state.bases:
             raise UsageError("the last run stopped before the descriptors; first do: indexer run")
         parts = []
         for start in range(0, len(self), _VECTORS_AT_ONCE):
             wanted = self.ids[start : start + _VECTORS_AT_ONCE]
             ids, terms, *small = zip(*self._writer.fetch(_VECTORS, wanted), strict=True)
-            unpacked = binary.unpacked(terms, ">i8")
-            counts, marks = (binary.unpacked(cells, np.uint8).values for cells in small)
-            vectors = Vectors(unpacked.offsets, unpacked.values, counts, marks)
-            parts.append(vectors.take(positions_of(wanted, np.array(ids))))
-        return Vectors.join(parts)
+            term_ids = binary.unpacked(terms, ">i8")
+            numbers, firsts = number(hashes := term_ids.values.astype(np.int64))
+            counts, marks = (np.frombuffer(b"".join(cells), np.uint8) for cells in small)
+            vectors = Vectors(term_ids.offsets, numbers, counts, marks)
+            parts.append(Part(positions_of(np.array(ids), self.ids), vectors, hashes[firsts]))
+        return parts
 
     def boilerplate(self) -> Array:
         return np.array(self._writer.fetch("SELECT hash FROM boilerplate"), np.int64).ravel()
@@ -99,17 +101,17 @@ def store(database: Database, method: str, ids: Array, clusters: Sequence[Cluste
         for table in "clusters", "unassigned":
             writer.delete(table, "method = %s", method)
 
-        numbers = [number for (number,) in writer.fetch(NEW_IDS, len(clusters))]
+        numbers = [new for (new,) in writer.fetch(NEW_IDS, len(clusters))]
         rows = [
             (
-                number,
+                new,
                 method,
                 None if one.parent is None else numbers[one.parent],
                 one.label,
                 list(one.key_terms),
                 one.score,
             )
-            for number, one in zip(numbers, clusters, strict=True)
+            for new, one in zip(numbers, clusters, strict=True)
             if stays[one.members].any()
         ]
         types = "int4", "text", "int4", "text", "text[]", "float4"
