@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Point = tuple[int, int]
+Seat = tuple[int, int, bool]  # A node's centre, and whether its label is above it.
 
 LABEL_WIDTH = 128
 NODE_ROOM = 15  # From a node's centre to its label, at most.
@@ -21,35 +22,37 @@ _MIN_ROW = 60
 _MAX_RING_RADIUS = 170
 _STEP = 105  # The length of the weakest line, if there is room.
 _STRETCH = 1.4  # Labels are wide, so maps are too.
+_AIR = 2.8  # A map's area in times that of its nodes and labels, at least.
 _ROUNDS = 60
 _RASTER = 8
 _CHOICES = 48
 _THROUGH_NODE, _THROUGH_LABEL = 60, 12  # What a line in the wrong place costs, in pixels of shift.
 
 
-def ring(pulls: Array, width: int, label_height: int) -> list[Point]:
-    """Seats such that no exchange of two shortens the lines. Labels go above a node with y < 0.
+def ring(pulls: Array, width: int, label_height: int) -> list[Seat]:
+    """Seats such that no exchange of two shortens the lines.
 
     `pulls` holds each line's weight twice, and has an odd number of rows: the last may be empty.
     Weights and lengths are whole numbers, so every machine chooses alike.
     """
     count = len(pulls)
     points, lengths = _ring_seats(count // 2, width, label_height)
-    seats, twice = np.arange(count), 2 * pulls
-    while True:
+    seats, pulls = np.arange(count - 1), pulls[1:, 1:].copy()
+    while count > 1:
         apart = lengths.take(seats, 0).take(seats, 1)
         moved = pulls.dot(apart)  # What a document's lines would cost from each one's seat.
-        moved -= moved.diagonal()[:, None]
-        changes = (moved + moved.T + twice * apart)[1:, 1:]
+        moved += pulls * apart - moved.diagonal()
+        changes = moved + moved.T
         one, other = divmod(int(changes.argmin()), count - 1)
         if changes[one, other] >= 0:
-            return [points[seat] for seat in seats.tolist()]
-        seats[one + 1], seats[other + 1] = seats[other + 1], seats[one + 1]
+            break
+        seats[one], seats[other] = seats[other], seats[one]
+    return [(0, 0, False)] + [points[seat] for seat in seats.tolist()]
 
 
 @lru_cache(256)
-def _ring_seats(rows: int, width: int, label_height: int) -> tuple[list[Point], Array]:
-    """The start's seat, two seats a row clockwise, and the cost of a line between any two."""
+def _ring_seats(rows: int, width: int, label_height: int) -> tuple[list[Seat], Array]:
+    """Two seats a row clockwise, and the cost of a line between any two."""
     pitch = max(2 * NODE_ROOM + label_height + 6, _MIN_ROW)
     radius = min((width - LABEL_WIDTH) // 2, _MAX_RING_RADIUS)
     right = []
@@ -57,32 +60,39 @@ def _ring_seats(rows: int, width: int, label_height: int) -> tuple[list[Point], 
         level = row - (rows - 1) / 2
         x = radius * math.sqrt(1 - (level / (rows / 2 - 0.15)) ** 2)
         right.append((radius if abs(level) < 1 else max(round(x), LABEL_WIDTH // 2), level * pitch))
-    around = [(0, 0), *right, *((-x, y) for x, y in reversed(right))]
+    around = [*right, *((-x, y) for x, y in reversed(right))]
     steps = abs(np.arange(len(around))[:, None] - np.arange(len(around)))
     steps = np.minimum(steps, 2 * rows - steps)
-    steps[0] = steps[:, 0] = 0
-    return [(x, round(y)) for x, y in around], steps * (steps + 2.0)
+    return [(x, round(y), y < 0) for x, y in around], steps * (steps + 2.0)
 
 
-def spread(pulls: Array, labels: list[Point], width: int | None) -> list[Point]:
-    """Points for documents whose labels, of these widths and heights, go below their nodes.
+def spread(pulls: Array, labels: list[Point], width: int | None) -> list[Seat]:
+    """Seats for documents with labels of these widths and heights. The graph must be connected.
 
-    The graph must be connected. With `width`, all lies within half of it on either side of x = 0.
+    With `width`, all lies within half of it on either side of x = 0.
     """
-    wanted = _by_stress(pulls)
-    sizes = np.array(labels) + np.array([8, 2 * NODE_ROOM + 4])
+    count, sizes = len(pulls), np.array(labels) + np.array([8, 2 * NODE_ROOM + 4])
     sizes[:, 0] = np.maximum(sizes[:, 0], 2 * NODE_ROOM + 4)
-    scale = _STEP * max(1, math.sqrt(sizes.prod(axis=1).mean()) / 62)
-    wanted = scale * (_STRETCH * wanted.real + 1j * wanted.imag)
+    wanted = _by_stress(pulls)
+    wanted = _STRETCH * wanted.real + 1j * wanted.imag
+    area = math.pi * 4 * max(wanted.real.std() * wanted.imag.std(), 0.25)
+    wanted *= max(_STEP, math.sqrt(_AIR * sizes.prod(axis=1).sum() / area))
     if width:
+        if np.ptp(wanted.real) > 1.2 * width:  # The long side goes down the page.
+            wanted = wanted.imag + 1j * wanted.real
         squeeze = min(1, (width - LABEL_WIDTH) / max(np.ptp(wanted.real), 1))
         middle = (wanted.real.min() + wanted.real.max()) / 2
-        wanted = (wanted.real - middle) * squeeze + 1j * wanted.imag / max(squeeze, 0.3)
+        wanted = (wanted.real - middle) * squeeze + 1j * wanted.imag
+    # A label goes to the side on which fewer of its node's lines leave.
+    towards = wanted - wanted[:, None]
+    is_above = ((pulls > 0) * towards.imag / np.maximum(abs(towards), 1)).sum(axis=1) > 0
+    # From here on a box is its width, its height, and how far its middle lies below its node.
+    boxes = np.c_[sizes, (sizes[:, 1] / 2 - NODE_ROOM) * np.where(is_above, -1, 1)]
     at, lines = wanted.copy(), np.argwhere(np.triu(pulls))
-    for one in range(len(at)):
-        free = _free_points(wanted[one], sizes[one], at[:one], sizes[:one], width)
-        at[one] = free[(abs(free - wanted[one]) + _crossings(one, free, at, sizes, lines)).argmin()]
-    return [(int(point.real), int(point.imag)) for point in at]
+    for one in range(count):
+        free = _free_points(wanted[one], boxes[one], at[:one], boxes[:one], width)
+        at[one] = free[(abs(free - wanted[one]) + _crossings(one, free, at, boxes, lines)).argmin()]
+    return [(int(p.real), int(p.imag), bool(above)) for p, above in zip(at, is_above, strict=True)]
 
 
 def _by_stress(pulls: Array) -> Array:
@@ -106,46 +116,42 @@ def _by_stress(pulls: Array) -> Array:
 
 
 def _free_points(
-    wanted: complex, size: Array, others: Array, sizes: Array, width: int | None
+    wanted: complex, box: Array, others: Array, boxes: Array, width: int | None
 ) -> Array:
     """The nearest points of the raster at which a node and its label touch none of the others."""
     reach = 5
     while True:
         steps = np.arange(-reach, reach + 1)
         xs, ys = ((round(part / _RASTER) + steps) * _RASTER for part in (wanted.real, wanted.imag))
-        in_column = 2 * abs(xs[:, None] - others.real) < size[0] + sizes[:, 0]
-        below = ys[:, None] - others.imag
-        in_row = (-size[1] < below) & (below < sizes[:, 1])
-        is_free = in_column.astype(np.float32) @ in_row.T == 0
-        is_free[2 * abs(xs) + size[0] > (width or np.inf)] = False
-        free = (xs[:, None] + 1j * ys)[is_free]
+        xs = xs[2 * abs(xs) + box[0] <= (width or np.inf)]
+        in_column = 2 * abs(xs[:, None] - others.real) < box[0] + boxes[:, 0]
+        in_row = 2 * abs(ys[:, None] + box[2] - others.imag - boxes[:, 2]) < box[1] + boxes[:, 1]
+        free = (xs[:, None] + 1j * ys)[in_column.astype(np.float32) @ in_row.T == 0]
         if len(free) >= _CHOICES:
             return free[np.argsort(abs(free - wanted), kind="stable")[: 2 * _CHOICES : 2]]
         reach *= 2
 
 
-def _crossings(one: int, choices: Array, at: Array, sizes: Array, lines: Array) -> Array:
+def _crossings(one: int, choices: Array, at: Array, boxes: Array, lines: Array) -> Array:
     """For each choice of a point, the cost of the lines that then run through nodes and labels."""
     is_own = (lines == one).any(axis=1)
     starts, ends = at[lines[~is_own]].T
-    near = _distance(starts, ends, choices[0]) < 2 * LABEL_WIDTH
-    costs = _in_the_way(starts[near], ends[near], choices[:, None], sizes[one]).sum(axis=1)
+    near = _distance(starts, ends, choices[0]) < LABEL_WIDTH
+    costs = _in_the_way(starts[near], ends[near], choices[:, None], boxes[one]).sum(axis=1)
     for end in lines[is_own].sum(axis=1) - one:
-        near = _distance(choices[0], at[end], at) < 2 * LABEL_WIDTH
+        near = _distance(choices[0], at[end], at) < LABEL_WIDTH
         near[[one, end]] = False
-        costs += _in_the_way(choices[:, None], at[end], at[near], sizes[near].T).sum(axis=1)
+        costs += _in_the_way(choices[:, None], at[end], at[near], boxes[near].T).sum(axis=1)
     return costs
 
 
-def _in_the_way(start: Any, end: Any, node: Any, size: Array) -> Array:
-    half = size[1] / 2 - NODE_ROOM
-    label = node + 1j * (NODE_ROOM + half)
+def _in_the_way(start: Any, end: Any, node: Any, box: Array) -> Array:
+    half = box[1] / 2 - NODE_ROOM
+    label = node + 1j * np.sign(box[2]) * (NODE_ROOM + half)
     # Squeezed, the label is a circle.
-    squeezed = (point.real * 2 * half / size[0] + 1j * point.imag for point in (start, end, label))
-    through_label = _distance(*squeezed) < half
-    return (
-        _THROUGH_NODE * (_distance(start, end, node) < NODE_ROOM) + _THROUGH_LABEL * through_label
-    )
+    squeezed = (point.real * 2 * half / box[0] + 1j * point.imag for point in (start, end, label))
+    costs = _THROUGH_LABEL * (_distance(*squeezed) < half)
+    return costs + _THROUGH_NODE * (_distance(start, end, node) < NODE_ROOM)
 
 
 def _distance(start: Any, end: Any, point: Any) -> Array:

@@ -50,7 +50,7 @@ _WIDTHS = _Widths({character: width for width, some in _ASCII.items() for charac
 
 def xml_text(text: str) -> str:
     """For an element's content or a quoted attribute."""
-    return escape(_UNWRITABLE.sub("\ufffd", text))
+    return escape(_UNWRITABLE.sub("\ufffd", text)).replace("\r", "&#13;")
 
 
 def ems(text: str) -> float:

@@ -29,7 +29,7 @@ _MAX_TITLE = 200  # Characters.
 _EDGE_STEPS, _RADII = (1, 4, 16, 64), (4, 8, 10, 12, 14)
 _STRENGTH_STEPS, _PULLS = (0.1, 0.2, 0.35, 0.55), (2, 3, 4, 6, 8)
 _MARGIN = 6
-_UNLINKED = '<g tabindex="0">{}</g>'
+_UNLINKED = '<g tabindex="0">%s</g>'
 
 _RULES = f"""\
 .map{{direction:ltr;font-size:{_FONT_SIZE}px;font-family:{FONTS};text-anchor:middle}}
@@ -52,7 +52,7 @@ CSS = palette.for_page(".map", _RULES) + ".map{max-width:100%;height:auto;letter
 
 
 class _Label(NamedTuple):
-    lines: list[str]  # Escaped.
+    lines: tuple[str, ...]  # Escaped.
     width: int
     tooltip: str  # An element, if the lines do not spell the title.
 
@@ -138,63 +138,70 @@ def _draw(
     pulls = pulls + pulls.T
     if is_ring:
         width = width or _WIDE
-        points = layout.ring(pulls, width, _LEADING * max(len(label.lines) for label in labels))
+        seats = layout.ring(pulls, width, _LEADING * max(len(label.lines) for label in labels))
     else:
         sizes = [(label.width, _LEADING * len(label.lines)) for label in labels]
-        points = layout.spread(pulls, sizes, width)
+        seats = layout.spread(pulls, sizes, width)
 
-    paths: dict[str, str] = {}
+    paths = [""] * 2 * len(_PULLS)  # For each weight the other lines, then the edges.
     for ((one, other), (_, sim2)), weight in zip(around.pairs.items(), weights, strict=True):
-        kind = f"w{weight} e" if sim2 else f"w{weight}"
-        paths[kind] = paths.get(kind, "") + _line(points[one], points[other], is_ring and one > 0)
-    parts = [f'<path class="{kind}" d="{path}"/>' for kind, path in sorted(paths.items())]
+        paths[2 * weight + (sim2 > 0)] += _line(seats[one], seats[other], is_ring and one > 0)
+    parts = [
+        f'<path class="w{kind // 2}{" e" * (kind % 2)}" d="{path}"/>'
+        for kind, path in enumerate(paths)
+        if path
+    ]
 
-    top = bottom = points[0][1]
-    for place, (document, label) in enumerate(zip(around.ids, labels, strict=True)):
+    top = bottom = seats[0][1]
+    for place, (lines, label_width, tooltip) in enumerate(labels):
+        document = around.ids[place]
         radius = _RADII[bisect(_EDGE_STEPS, graph.edge_count(document))]
-        node, upper, lower = _node(points[place], radius, label, is_ring, not place)
+        node, upper, lower = _node(
+            seats[place], radius, label_width, len(lines), is_ring, not place
+        )
+        node = tooltip + node % lines
         top, bottom = min(top, upper), max(bottom, lower)
         if not place:
             parts.append(f'<g class="start">{node}</g>')
             continue
         if sim2 := around.pairs[around.parents[place], place][1]:
-            (x, y), number = points[place], sim2 if sim2 < 1000 else f"{sim2 // 1000}k"
+            (x, y, _), number = seats[place], sim2 if sim2 < 1000 else f"{sim2 // 1000}k"
             node += f'<text class="n" x="{x}" y="{y + 3.5}">{number}</text>'
         link = href(document)
-        parts.append(f'<a href="{xml_text(link)}">{node}</a>' if link else _UNLINKED.format(node))
+        parts.append(f'<a href="{xml_text(link)}">{node}</a>' if link else _UNLINKED % node)
     middle = 0
     if not width:
-        left, right = min(points)[0], max(points)[0]
+        left, right = min(seats)[0], max(seats)[0]
         middle, width = (left + right) // 2, max(right - left + layout.LABEL_WIDTH + 8, NARROW)
     height = bottom - top + 2 * _MARGIN
     return _Drawing("".join(parts), middle - width // 2, top - _MARGIN, width, height)
 
 
 @lru_cache(4096)
-def _line(start: layout.Point, end: layout.Point, is_bent: bool) -> str:
+def _line(start: layout.Seat, end: layout.Seat, is_bent: bool) -> str:
     """A line between two seats of the ring bends inwards, away from the labels."""
-    (x, y), (to_x, to_y) = start, end
-    inwards = 0.5 - min(math.dist(start, end) / 850, 0.17)
+    (x, y, _), (to_x, to_y, _) = start, end
+    inwards = 0.5 - min(math.hypot(to_x - x, to_y - y) / 850, 0.17)
     bend = f"Q{(x + to_x) * inwards:.0f} {(y + to_y) * inwards:.0f}" if is_bent else ""
     return f"M{x} {y}{bend} {to_x} {to_y}"
 
 
+@lru_cache(1 << 16)
 def _node(
-    point: layout.Point, radius: int, label: _Label, is_on_ring: bool, is_start: bool
+    seat: layout.Seat, radius: int, width: int, lines: int, is_on_ring: bool, is_start: bool
 ) -> tuple[str, int, int]:
-    """A node with its label, and their upper and lower end."""
-    (x, y), (lines, width, markup) = point, label
-    markup += f'<circle cx="{x}" cy="{y}" r="{radius}"/>'
-    height, top = _LEADING * len(lines), y + radius + 1
+    """A node with `%s` for each line of its label, and their upper and lower end."""
+    (x, y, is_above), height = seat, _LEADING * lines
+    markup = f'<circle cx="{x}" cy="{y}" r="{radius}"/>'
+    top = y - radius - 1 - height if is_above else y + radius + 1
     if is_on_ring and x:  # The label moves away from the lines, as far as its seat allows.
         shift = min(layout.LABEL_WIDTH - 8 - width, width - 16) // 2
         x += max(shift, 0) * (1 if x > 0 else -1)
-        top = y - radius - 1 - height if y < 0 else top
     if is_start:
         box = f'x="{x - width // 2 - 3}" y="{top}" width="{width + 6}" height="{height}"'
         markup += f'<rect {box} rx="4"/>'
-    for number, line in enumerate(lines):
-        markup += f'<text x="{x}" y="{top + _FONT_SIZE - 1 + number * _LEADING}">{line}</text>'
+    for line in range(lines):
+        markup += f'<text x="{x}" y="{top + _FONT_SIZE - 1 + line * _LEADING}">%s</text>'
     return markup, min(top, y - radius), max(top + height, y + radius)
 
 
@@ -203,7 +210,8 @@ def _label(title: str, is_bold: bool) -> _Label:
     title, size = " ".join(title[:_MAX_TITLE].split()), _FONT_SIZE * (BOLD if is_bold else 1)
     lines = wrap(title, (layout.LABEL_WIDTH - 8) / size, _LABEL_LINES)
     tooltip = _tooltip(title) if " ".join(lines) != title else ""
-    return _Label(list(map(xml_text, lines)), round(max(map(ems, lines)) * size), tooltip)
+    width = math.ceil(max(map(ems, lines)) * size / 4) * 4
+    return _Label(tuple(map(xml_text, lines)), width, tooltip)
 
 
 def _tooltip(text: str) -> str:

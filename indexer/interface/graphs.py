@@ -1,7 +1,109 @@
 """Maps and statistics from Python."""
 
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TextIO
+
+from indexer.arguments import Location, text
+from indexer.errors import UsageError
+from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, NEAREST
 from indexer.session import Session
+from indexer.store.database import Connection
+
+_RANGES = {
+    "depth": (1, 10),
+    "k": (1, MAX_DOCUMENTS - 1),
+    "min_sim2": (0, 10**6),
+    "width": (392, 10**4),
+}
+_START = """SELECT id, coalesce(duplicate_of, id), collection FROM indexer.documents
+            WHERE key = %s AND collection = coalesce(%s, collection) ORDER BY collection"""
 
 
 class Graphs(Session):
-    pass
+    def map(
+        self,
+        key: str | int | None = None,
+        collection: str | None = None,
+        *,
+        depth: int | None = None,
+        k: int | None = None,
+        min_sim2: int | None = None,
+        width: int | None = None,
+        href: str | None = None,
+        format: str | None = None,
+        output: Location | TextIO | None = None,
+    ) -> str | None:
+        """The documents around one as `svg` or `graphml`, or without a key all as `graphml`.
+
+        The result is streamed to `output`, a file's name or an open file, or else returned.
+        """
+        is_graphml = _is_graphml(format, output)
+        for name, value in zip(_RANGES, (depth, k, min_sim2, width), strict=True):
+            low, high = _RANGES[name]
+            if value is not None and not (isinstance(value, int) and low <= value <= high):
+                raise UsageError(f"{name} must be a whole number from {low} to {high}, not {value}")
+        if key is None and (not is_graphml or depth or k or collection):
+            raise UsageError("name a KEY; the whole graph takes only --format graphml, --min-sim2")
+        if is_graphml and (width or href):
+            raise UsageError("--width and --href are for SVG, not GraphML")
+        if output == "":
+            raise UsageError("the name of the output file is empty")
+
+        from indexer.publishing import maps
+
+        with self._snapshot() as connection:
+            scope = None
+            if key is not None:
+                start = self._start(text(str(key)), collection and text(collection))
+                scope = maps.Scope(*start, depth or 1, k or NEAREST, min_sim2 or 0)
+            if scope and not is_graphml:
+                return _write([maps.svg(connection, scope, width, href and text(href))], output)
+            return _write(maps.graph_lines(connection, scope, min_sim2 or 0), output)
+
+    def stats(self) -> dict[str, Any]:
+        """The paper's statistics: a `summary` and five tables. See docs/statistics.md."""
+        with self._snapshot() as connection:
+            from indexer.publishing.statistics import load_statistics
+
+            return asdict(load_statistics(connection))
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Connection]:
+        self._require_index()
+        connection = self._connect()
+        with self._database.reporting(), connection.transaction():
+            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
+            yield connection
+
+    def _start(self, key: str, collection: str | None) -> tuple[int, int]:
+        """The ids of a document and of its leader."""
+        self._require_document(key, collection)
+        rows = self._connect().execute(_START, [key, collection]).fetchall()
+        if len(rows) > 1:
+            names = ", ".join(name for _, _, name in rows)
+            raise UsageError(f"the key {key!r} is in several collections ({names}); name one")
+        return rows[0][0], rows[0][1]
+
+
+def _is_graphml(form: str | None, output: Location | TextIO | None) -> bool:
+    if form is None:
+        return isinstance(output, str | os.PathLike) and Path(output).suffix.lower() == ".graphml"
+    if form.lower() not in ("svg", "graphml"):
+        raise UsageError(f"a map's format is svg or graphml, not {form[:60]!r}")
+    return form.lower() == "graphml"
+
+
+def _write(parts: Iterable[str], output: Location | TextIO | None) -> str | None:
+    if output is None:
+        return "".join(parts)
+    if isinstance(output, str | os.PathLike):
+        with Path(output).expanduser().open("w", encoding="utf-8") as file:
+            file.writelines(parts)
+    else:
+        output.writelines(parts)
+    return None

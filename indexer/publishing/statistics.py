@@ -5,15 +5,14 @@ All figures but `documents` and `copies` count a group of copies as one text.
 
 from collections import Counter
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from indexer.hashing import find, number
 from indexer.publishing.columns import Array, columns
 from indexer.publishing.graph import Shown
-from indexer.similarity.candidates import count_candidates
 from indexer.store.database import Connection
 
 Row = dict[str, Any]
@@ -49,7 +48,19 @@ def load_statistics(connection: Connection, published: Iterable[int] | None = No
     No other document is counted, and no term or collection of only such documents is named.
     `indexer.hypertext.charts` draws `strengths` and `degrees`.
     """
-    shown = Shown.load(connection, published)
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(_load_kernels)
+        return _statistics(connection, Shown.load(connection, published))
+
+
+def _load_kernels() -> None:
+    """Starting Numba takes as long as the server's part of the work, and needs no data."""
+    from indexer.similarity.candidates import count_candidates
+
+    count_candidates(np.zeros(1, np.int32), np.zeros(1, np.int32))
+
+
+def _statistics(connection: Connection, shown: Shown) -> Statistics:
     leaders = np.flatnonzero(shown.stand_ins)
     names = [name for (name,) in connection.execute(_COLLECTIONS)]
     ids, places = columns(connection, _MEMBERS, names, id=np.int32, place=np.int32)
@@ -134,6 +145,10 @@ def _postings(connection: Connection, shown: Shown) -> tuple[int, Row, list[Row]
     holders, term_ids = columns(connection, _POSTINGS, document_id=np.int32, term_id=np.int64)
     is_shown = shown.stand_ins[holders] > 0
     holders, term_ids = holders[is_shown], term_ids[is_shown]
+
+    from indexer.hashing import find, number
+    from indexer.similarity.candidates import count_candidates
+
     terms, firsts = number(term_ids)
     term_ids, sizes = term_ids[firsts], np.bincount(terms)
     productive = find(term_ids, *columns(connection, _UNPRODUCTIVE, term_id=np.int64)) < 0

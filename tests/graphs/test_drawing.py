@@ -1,0 +1,160 @@
+"""Labels, layout and charts, without a database."""
+
+import itertools
+import random
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from playwright.sync_api import sync_playwright
+
+from indexer.hypertext import charts, layout, maps
+from indexer.hypertext.lettering import ems, wrap, xml_text
+from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, neighbourhood
+
+TITLES = [
+    "Öl",
+    "W" * 90,
+    "Rindfleischetikettierungsüberwachungsaufgabenübertragungsgesetz",
+    "A long title, of the kind that newspapers put above their articles",
+    "Широкомасштабные международные переговоры",
+    "משא ומתן בינלאומי (2024) על הסכם הסחר",
+    "المفاوضات الدولية بشأن اتفاقية التجارة الحرة",
+    "国際貿易協定に関する大規模な多国間交渉の最新情報について",
+    "reports/2024/third_quarter-final.pdf",
+    "100% <b>&amp;</b> %s",
+    "",
+]
+# Each node's boxes in the picture's own pixels, and the picture's size.
+MEASURE = """svgs => svgs.map(svg => {
+    const all = svg.getBoundingClientRect();
+    const box = part => {
+        const one = part.getBoundingClientRect();
+        return [one.left - all.left, one.top - all.top, one.right - all.left, one.bottom - all.top];
+    };
+    const boxes = node => [...node.querySelectorAll("circle, text")].map(box);
+    return [all.width, all.height, [...svg.querySelectorAll("a, g")].map(boxes)];
+})"""
+
+
+class RandomGraph:
+    def __init__(self, size, seed=0):
+        self.size, self.seed = size, seed
+
+    def related(self, document):
+        chance = random.Random(document * 1000 + self.seed)
+        others = [one for one in range(self.size) if one != document]
+        others = chance.sample(others, min(20, len(others)))
+        scores = sorted((chance.random() for _ in others), reverse=True)
+        return others, scores, [chance.choice([0, 4, 12, 4000]) for _ in others]
+
+    def edge_count(self, document):
+        return document % 5 * 20
+
+
+@settings(max_examples=60)
+@given(st.text("ab Wö-/語\n", max_size=60), st.integers(3, 12))
+def test_wrapped_lines_fit_and_lose_only_what_an_ellipsis_stands_for(text, width):
+    lines = wrap(text, width, 3)
+    assert len(lines) <= 3 and all(ems(line) <= width + 1e-9 for line in lines)
+    shown, whole = ("".join(one.split()).replace("-", "") for one in ("".join(lines), text))
+    assert whole.startswith(shown[:-1]) if shown.endswith("…") else shown == whole
+
+
+def test_lines_break_between_words_where_they_can():
+    assert wrap("one two three four", 4, 3) == ["one two", "three", "four"]
+    assert wrap("Donaudampfschiff", 5, 3) == ["Donauda-", "mpfschiff"]
+    assert wrap("one two three four", 4, 2) == ["one two", "three…"]
+
+
+@settings(max_examples=40)
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs", "Cn"], include_characters="\r\n\t")))
+def test_text_survives_xml(text):
+    assert (ElementTree.fromstring(f"<a>{xml_text(text)}</a>").text or "") == text
+
+
+def test_a_neighbourhood_grows_by_steps_up_to_a_limit():
+    graph = RandomGraph(2000)
+    sizes = [len(neighbourhood(graph, 0, depth).ids) for depth in (1, 2, 3, 9)]
+    assert sizes == [11, 31, 71, MAX_DOCUMENTS]
+    around = neighbourhood(graph, 0, 2, nearest=4, lines=2)
+    assert around.ids[1:5] == graph.related(0)[0][:4]
+    for place, parent in list(enumerate(around.parents))[1:]:
+        assert around.ids[place] in graph.related(around.ids[parent])[0]
+        assert (parent, place) in around.pairs
+
+
+def test_the_ring_seats_a_group_side_by_side():
+    pulls = np.zeros((11, 11))
+    for one, other in itertools.permutations(range(1, 11), 2):
+        pulls[one, other] = 4 * (one % 2 == other % 2)
+    seats = layout.ring(pulls, maps.NARROW, 15)
+    clockwise = sorted(range(1, 11), key=lambda one: np.arctan2(*seats[one][:2]))
+    assert sum((clockwise[n] - clockwise[n - 1]) % 2 for n in range(10)) == 2
+
+
+def test_spreading_keeps_groups_apart():
+    groups = np.arange(18) % 3
+    pulls = 6.0 * (groups[:, None] == groups) - 6 * np.eye(18)
+    pulls[0, 1:3] = pulls[1:3, 0] = 2
+    at = np.array([x + 1j * y for x, y, _ in layout.spread(pulls, [(60, 15)] * 18, None)])
+    middles = np.array([at[groups == group].mean() for group in range(3)])
+    assert (abs(at[:, None] - middles).argmin(axis=1) == groups).all()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no `chromium` on PATH")
+def test_in_a_browser_nothing_overlaps_or_is_cut_off_and_tab_reaches_every_node():
+    def title(one):
+        return TITLES[one % len(TITLES)]
+
+    drawn = [
+        maps.inline_map(RandomGraph(size, size), size - 1, title, "#{}".format)
+        for size in range(2, 14)
+    ]
+    for depth, nearest, width in (1, 12, 392), (1, 20, None), (2, 10, 392), (3, 10, None):
+        around = neighbourhood(graph := RandomGraph(300), 1, depth, nearest, maps.LINES)
+        drawn.append(maps.map_file(graph, around, title, lambda _: None, str, ["A note"], width))
+    with sync_playwright() as playwright:
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
+        page = browser.new_page(viewport={"width": 3000, "height": 600})
+        page.set_content(f"<style>{maps.CSS}</style><body dir=rtl>{''.join(drawn)}")
+        pictures = page.eval_on_selector_all("svg", MEASURE)
+        reached = []
+        for _ in range(3):
+            page.keyboard.press("Tab")
+            reached.append(page.evaluate("document.activeElement.getAttribute('href')"))
+        browser.close()
+    assert reached[0] == "#0" and sorted(reached[1:]) == ["#0", "#1"]
+    assert [len(nodes) for _, _, nodes in pictures] == [*range(2, 12), 11, 11, 13, 21, 31, 71]
+    for width, height, nodes in pictures:
+        boxes = np.array([[n, *box] for n, node in enumerate(nodes) for box in node])
+        owners, left, top, right, bottom = boxes[boxes[:, 3] > boxes[:, 1]].T
+        assert min(left.min(), top.min(), width - right.max(), height - bottom.max()) >= 0
+        meets = (left[:, None] < right) & (top[:, None] < bottom)
+        assert not (meets & meets.T & (owners[:, None] != owners)).any()
+
+
+def test_charts_put_every_count_into_one_bar():
+    strengths = [{"sim2": n, "within": 1000 // n, "between": n % 2} for n in (4, 6, 17, 90)]
+    rows = charts.strength_chart(strengths).rows
+    assert (rows[:3], rows[-1]) == (
+        [("4", (250, 0)), ("5", (0, 0)), ("6", (166, 0))],
+        ("16–90", (69, 1)),
+    )
+    chart = charts.degree_chart([{"edges": n, "texts": 1000} for n in (0, 2, 3, 8)])
+    assert chart.rows == [
+        ("0", (1000,)),
+        ("1", (0,)),
+        ("2–3", (2000,)),
+        ("4–7", (0,)),
+        ("8–15", (1000,)),
+    ]
+    svg = ElementTree.fromstring(charts.chart_svg(chart, "<Kanten>", "A & B", thousands="."))
+    widths = [int(bar.get("width")) for bar in svg.iter("rect")]
+    assert widths == pytest.approx(np.array([0.5, 0, 1, 0, 0.5]) * widths[2], abs=1)
+    assert {"<Kanten>", "A & B", "2.000"} <= set(svg.itertext())
+    assert charts.chart_svg(charts.strength_chart([]), "", "") == ""
