@@ -89,7 +89,12 @@ def _print_report(figures: dict[str, Any]) -> None:
     total = figures["summary"]
     counts = [
         ("documents", "documents", f"copies, not counted below: {total['copies']:,}", "copies"),
-        ("edges", "edges", "{edges_per_text:.1f} a document, mean sim2 {mean_sim2:.2f}", "edges"),
+        (
+            "edges",
+            "edges",
+            "{edges_per_text:.1f} pairs a document, mean sim2 {mean_sim2:.2f}",
+            "edges",
+        ),
         ("without an edge", "unlinked", "{unlinked_share:.1%} of the documents", "unlinked"),
         ("all pairs", "all_pairs", "", "all_pairs"),
         (

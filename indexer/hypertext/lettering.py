@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from html import escape
 
 FONTS = 'Helvetica,Arial,"Liberation Sans",Roboto,sans-serif'
@@ -10,6 +11,9 @@ BOLD = 1.14  # How much wider bold type may be.
 # What XML 1.0 cannot hold, even as a reference, and controls that it only discourages.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _PIECES = re.compile(r"[^ /_-]*[/_-]+ ?|[^ /_-]+ ?| ")
+# Up to the last likely start of a syllable: a consonant, or a group that is one, before a vowel.
+_CONSONANT = r"sch|(?<!s)ch|ck|[pt]h|(?<![cpt])h|(?<!c)k|[bcdfgjl-np-tvwxz]"
+_SYLLABLES = re.compile(f"..+(?=(?:{_CONSONANT})[aeiouyäöü])")
 # In ems, no less than in Helvetica and the fonts with its metrics.
 _ASCII = {
     0.23: "ijl'",
@@ -57,11 +61,16 @@ def ems(text: str) -> float:
     return sum(map(_WIDTHS.__getitem__, text))
 
 
+@lru_cache(1 << 16)
+def _word_ems(piece: str) -> float:
+    return ems(piece.rstrip())
+
+
 def wrap(text: str, width: float, most: int) -> list[str]:
     """At most `most` lines of `width` ems. What does not fit gives way to an ellipsis."""
     lines, used = [""], 0.0
     for piece in _PIECES.findall(" ".join(text.split())):
-        needed = ems(piece.rstrip())
+        needed = _word_ems(piece)
         if used and used + needed > width and (needed <= width or used > width / 2):
             if len(lines) == most:
                 return _ended(lines, piece, width)
@@ -72,11 +81,14 @@ def wrap(text: str, width: float, most: int) -> list[str]:
                 return _ended(lines, piece, width)
             # Three letters at least go to the next line.
             head = _fitting(piece.rstrip()[:-3], width - used - _WIDTHS["-"]) or piece[0]
+            syllables = _SYLLABLES.match(piece[: len(head) + 2])
+            if syllables and syllables.end() > len(head) - 5:
+                head = syllables[0]
             is_spaced = head[-1].isalpha() and head[-1] < "\u0590"
             lines[-1] += head + "-" * is_spaced
             lines.append("")
             piece, used = piece[len(head) :], 0.0
-            needed = ems(piece.rstrip())
+            needed = _word_ems(piece)
         lines[-1] += piece
         used += needed + _WIDTHS[" "] * piece.endswith(" ")
     return [line.rstrip() for line in lines]

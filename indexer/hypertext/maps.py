@@ -33,9 +33,9 @@ _UNLINKED = '<g tabindex="0">%s</g>'
 
 _RULES = f"""\
 .map{{direction:ltr;font-size:{_FONT_SIZE}px;font-family:{FONTS};text-anchor:middle}}
-.map path{{fill:none;stroke:%(faint)s;stroke-linecap:round;opacity:.5}}
-.map path.e{{stroke:%(edge)s;opacity:.55}}
-.map .w0{{stroke-width:.7}}.map .w1{{stroke-width:1.2}}.map .w2{{stroke-width:2}}
+.map path{{fill:none;stroke:%(faint)s;stroke-linecap:round;opacity:.6}}
+.map path.e{{stroke:%(edge)s;opacity:.6}}
+.map .w0{{stroke-width:.9}}.map .w1{{stroke-width:1.4}}.map .w2{{stroke-width:2.2}}
 .map .w3{{stroke-width:3.2}}.map .w4{{stroke-width:4.8}}
 .map circle{{fill:%(edge)s;stroke:%(paper)s;stroke-width:1.5}}
 .map circle[r="{_RADII[0]}"]{{fill:%(paper)s;stroke:%(edge)s}}
@@ -84,7 +84,8 @@ def inline_map(
     around = neighbourhood(graph, start, lines=LINES)
     if len(around.ids) == 1:
         return ""
-    labels = [_label(title(one), one == start) for one in around.ids]
+    labels = [_label.__wrapped__(title(start), True)._replace(tooltip="")]  # Needed only once.
+    labels += [_label(title(one), False) for one in around.ids[1:]]
     content, left, top, width, height = _draw(graph, around, labels, href, width)
     return (
         f'<svg class="map" width="{width}" height="{height}" role="group" '

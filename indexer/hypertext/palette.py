@@ -1,7 +1,7 @@
 """The colours of maps and charts, light and dark."""
 
 LIGHT = {"paper": "#fff", "ink": "#1c2128", "edge": "#2f6aa8", "faint": "#8b949e"}
-DARK = {"paper": "#14171c", "ink": "#e3e7ec", "edge": "#7fb2e8", "faint": "#7d8793"}
+DARK = {"paper": "#14171c", "ink": "#e3e7ec", "edge": "#7fb2e8", "faint": "#929ca8"}
 _IF_DARK = "@media (prefers-color-scheme:dark)"
 
 

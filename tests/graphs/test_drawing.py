@@ -66,7 +66,7 @@ def test_wrapped_lines_fit_and_lose_only_what_an_ellipsis_stands_for(text, width
 
 def test_lines_break_between_words_where_they_can():
     assert wrap("one two three four", 4, 3) == ["one two", "three", "four"]
-    assert wrap("Donaudampfschiff", 5, 3) == ["Donauda-", "mpfschiff"]
+    assert wrap("Donaudampfschiff", 6, 3) == ["Donau-", "dampfschiff"]
     assert wrap("one two three four", 4, 2) == ["one two", "three…"]
 
 
