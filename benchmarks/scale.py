@@ -84,7 +84,7 @@ def plot(points: list[Point], path: Path) -> None:
     from matplotlib.ticker import EngFormatter, NullFormatter
 
     sizes = np.array([point.documents for point in points])
-    series = {
+    series: dict[str, list[float]] = {
         "Run, seconds": [point.whole.seconds for point in points],
         "Peak memory, MB": [point.whole.peak_bytes / 1e6 for point in points],
         "Edges": [point.edges for point in points],
