@@ -10,12 +10,14 @@ from scipy.sparse import csr_array
 
 from indexer.clustering.labels import LABEL_PHRASES, SEPARATOR
 from indexer.clustering.single_link import single_link
+from indexer.errors import UsageError
 from indexer.hashing import hash_spans, number
 from indexer.ragged import Array, Ragged, keep_values, offsets_of
 from indexer.similarity.measures import shared
 from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
 from indexer.text.prose import Prose
 
+MAX_KEPT = 1_200_000
 MAX_PHRASES = 20  # Spelt out for one cluster.
 _LABEL_WORDS = 4
 _WORD = re.compile(r"[^\s&/…-]+")
@@ -107,6 +109,11 @@ def merge(
     `trims` drops the members that only a chain of weak base clusters has brought in.
     """
     rows = np.lexsort((-bases.lengths, -scores))[: kept or None]
+    if len(rows) > MAX_KEPT:
+        raise UsageError(
+            f"{len(rows):,} base clusters would be kept, and the limit is {MAX_KEPT:,}; "
+            "lower --base-clusters or choose fewer documents"
+        )
     held, shape = bases.held(rows), (len(prose.words), len(rows))
     holders = csr_array((np.ones(len(held.values)), held.values, held.offsets), shape).T.tocsr()
     components = _components(Ragged(holders.indptr.astype(np.int64), holders.indices), alpha)

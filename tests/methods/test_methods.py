@@ -136,9 +136,17 @@ def test_mistakes(archive, options, message):
         archive.cluster(**options)
 
 
-def test_too_much_text_is_refused(archive, monkeypatch):
-    monkeypatch.setattr(documents, "MAX_TEXT_BYTES", 1000)
-    with pytest.raises(UsageError, match="more than 1,000 bytes"):
+@pytest.mark.parametrize(
+    ("limit", "message"),
+    [
+        ("methods.documents.MAX_TEXT_BYTES", "more than 9 bytes"),
+        ("methods.documents.MAX_WORDS", "more than 9 words"),
+        ("clustering.stc.MAX_KEPT", "base clusters would be kept, and the limit is 9"),
+    ],
+)
+def test_limits(archive, monkeypatch, limit, message):
+    monkeypatch.setattr(f"indexer.{limit}", 9)
+    with pytest.raises(UsageError, match=message):
         archive.cluster("stc")
 
 
