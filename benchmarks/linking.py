@@ -1,4 +1,4 @@
-"""Times `indexer link` on folders of HTML, and checks what it wrote without using its code.
+"""Times `indexer link` on folders, and checks what it wrote without using its code.
 
 python -m benchmarks.linking FOLDER... [--db URL|FOLDER]
 """
@@ -16,13 +16,14 @@ from pathlib import Path
 from time import perf_counter
 from urllib.parse import unquote, urljoin, urlsplit
 
+from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from indexer import Index
 from indexer.store.server import PrivateServer
 
 _LINK = re.compile(rb'(?s)<a class="indexer-link" href="[^"]*">(.*?)</a>')
-_BLOCK = re.compile(rb"<!-- indexer:related -->.*?<!-- /indexer:related -->")
+_BLOCK = re.compile(rb"(?s)<!-- indexer:related -->.*?<!-- /indexer:related -->")
 _OURS = "a.indexer-link, .indexer-related a"
 _MISPLACED = ":is(a, h1, h2, h3, h4, h5, h6, code, pre, math, .math, nav) a.indexer-link"
 
@@ -30,7 +31,10 @@ _MISPLACED = ":is(a, h1, h2, h3, h4, h5, h6, code, pre, math, .math, nav) a.inde
 def faults(archive: Path, out: Path) -> Iterator[tuple[str, str]]:
     """The kind and the file of each."""
     for name, data in _contents(out):
-        if _LINK.sub(rb"\1", _BLOCK.sub(b"", data)) != (archive / name).read_bytes():
+        if name.lower().endswith((".md", ".markdown")):  # Its links do not show whose they are.
+            if _unlinked(data) != _unlinked((archive / name).read_bytes()):
+                yield "renders otherwise", name
+        elif _LINK.sub(rb"\1", _BLOCK.sub(b"", data)) != (archive / name).read_bytes():
             yield "bytes differ", name
         if b'class="indexer-' not in data:
             continue
@@ -46,6 +50,11 @@ def faults(archive: Path, out: Path) -> Iterator[tuple[str, str]]:
                 yield "linked twice", name
         if page.css(_MISPLACED) or len(page.css("a.indexer-link")) != len(_LINK.findall(data)):
             yield "misplaced", name
+
+
+def _unlinked(markdown: bytes) -> list[str]:
+    markup = MarkdownIt().enable("table").render(_BLOCK.sub(b"", markdown).decode(errors="replace"))
+    return re.sub("</?a( [^>]*)?>", "", markup).split()
 
 
 def _resolved(base: str, href: str) -> str:
@@ -73,8 +82,9 @@ def measure(index: Index, archive: Path, scratch: Path) -> bool:
     index.link(out, again, related=True, collection=str(archive))
     second = dict(_contents(again))
     found += [("changed by a second pass", n) for n, data in _contents(out) if second[n] != data]
-    megabytes = sum(path.stat().st_size for path in archive.rglob("*.htm*")) / 1e6
-    print(f"{archive}: {megabytes:.0f} MB of HTML, {json.dumps(counts)}")
+    pages = [*archive.rglob("*.htm*"), *archive.rglob("*.md")]
+    megabytes = sum(path.stat().st_size for path in pages) / 1e6
+    print(f"{archive}: {megabytes:.0f} MB of pages, {json.dumps(counts)}")
     print(
         f"  {seconds:.1f} s ({cpu:.1f} s of CPU), {counts['pages'] / seconds:,.0f} pages a second"
     )

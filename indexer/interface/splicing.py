@@ -31,6 +31,8 @@ class Splicing(Session):
             raise UsageError("the name of a folder or file is empty")
         if heading is not None and not (related and text(heading).strip()):
             raise UsageError("--heading takes some words, and goes with --related")
+        if data is not None and Path(data).suffix.lower() != ".json":
+            raise UsageError(f"{data}: --data takes the name of a .json file")
         if threads is not None and threads < 1:
             raise UsageError("threads must be 1 or more")
         self._require_index()

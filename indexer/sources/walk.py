@@ -41,6 +41,8 @@ class Patterns:
 
 
 def key_of(name: str) -> str:
+    if name.isascii():
+        return name
     return unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
 
 

@@ -152,6 +152,7 @@ def test_the_data_file(index, moved, tmp_path, name):
 
 
 def test_the_data_file_replaces_no_other(index, moved, tmp_path):
+    (moved / "menu.json").write_text('{"top": ["Home"]}')
     with pytest.raises(UsageError, match="holds other data"):
-        index.link(moved, tmp_path / "out", data=moved / "style.css")
-    assert (moved / "style.css").read_text() == OTHERS["site/style.css"]
+        index.link(moved, tmp_path / "out", data=moved / "menu.json")
+    assert (moved / "menu.json").read_text() == '{"top": ["Home"]}'

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
@@ -58,7 +59,7 @@ class Addresses:
 
     def note(self, hrefs: Iterable[str], source: str) -> None:
         """Take note of the page's links, and of those that a generator will make."""
-        if "{" in source or "[[" in source:
+        if "{{" in source or "{%" in source or "[[" in source:
             self._tails |= {_name("".join(groups)).lower() for groups in _BY_NAME.findall(source)}
         for href in {href.partition("#")[0] for href in hrefs}:
             scheme, host, path, *_ = _split(href)
@@ -104,5 +105,6 @@ def _unquoted(path: str) -> str:
     return unquote(path.replace("\\", "/"), errors="surrogateescape")
 
 
+@lru_cache(maxsize=8192)
 def _name(path: str) -> str:
     return _ENDING.sub("", key_of(path), count=1).strip("/ ")

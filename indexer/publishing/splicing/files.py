@@ -42,7 +42,9 @@ def listing(
             real = Path(os.path.realpath(entry)) if is_link else None
             is_folder = os.path.isdir(entry) if is_link else entry.is_dir()  # noqa: PTH112
             is_hidden = entry.name[0] in ".~_" and hidden.match(path, is_folder, False)
-            if entry.name.startswith(OURS) or (is_folder and Path(entry).resolve() == out):
+            if entry.name.startswith(OURS) or (
+                (is_folder or is_link) and Path(os.path.realpath(entry)).is_relative_to(out)
+            ):
                 continue
             if unwanted.match(key_of(path), is_folder, is_hidden):
                 if is_hidden:
@@ -50,7 +52,7 @@ def listing(
             elif real and not (follow_links or real.is_relative_to(archive)):
                 left_out["leads out of the archive; to copy it, pass --follow-links"].append(path)
             elif real and is_folder and (is_linked or Path(entry).parent.is_relative_to(real)):
-                left_out["a link within a linked folder"].append(path)
+                left_out["a link to a folder above it, or within a linked one"].append(path)
             elif is_folder:
                 folders.append((f"{path}/", is_linked or is_link))
             elif os.path.isfile(entry) if is_link else entry.is_file():  # noqa: PTH113

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from indexer.sources.formats.content import RELATED_END, RELATED_START, without_related
+from indexer.sources.formats.content import RELATED, RELATED_END, RELATED_START, without_related
 
 HEADINGS = {"en": "Related pages", "de": "Verwandte Seiten"}
 
 # Signs of HTML, Markdown, templates, formulas and bare addresses.
 _SIGNS = re.compile(r"[][<>&\"\\`*_~^|{}$#@]|:(?! )|(?<=www)\.")
-_AROUND_BLOCK = re.compile(rf"(\r\n|\r|\n)\1({RELATED_START}(?:(?!<!--)(?s:.))*+{RELATED_END})\1\Z")
+_AROUND_BLOCK = re.compile(rf"(\r\n|\r|\n)\1{RELATED.pattern}\1\Z")
 
 
 def link(href: str, is_markdown: bool) -> tuple[str, str]:

@@ -22,13 +22,14 @@ _SPELLINGS = (
 )
 _TAG = (
     r"<(?:(?i:(script|style|textarea|title|pre)(?=[\s>])(?![^<>]*/>).*?(?:</\2[^<>]*>|\Z))"
-    r"""|/?[A-Za-z](?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?"""
+    r"""|/?[A-Za-z][^>=]*+(?:=\s*+(?:"[^"]*+"?|'[^']*+'?)?[^>=]*+)*>?"""
     r"|!--.*?(?:-->|\Z)|!\[CDATA\[.*?(?:\]\]>|\Z))"
 )
 _CODE = r"(?<![^\n])(```|~~~)(?![^\n]*[^\n`]`).*?(?:\n {0,3}\2|\Z)|`[^`\n]++`"
 _INLINE_TAG = r"</?[A-Za-z][\w-]*+(?:\s++[\w:-]++\s*+=[^<>]*+)?/?>"
 # The first group is all of a match. Tags that follow each other make one, for speed.
-_HTML = re.compile(rf"(?s)((?:{_TAG}\s*)+|{_SPELLINGS})")
+_NO_PLAIN_SIGN = r"(?![!-%'-;=-~](?![\u0300-\u036f]))"  # Spares trying each choice in turn.
+_HTML = re.compile(rf"(?s){_NO_PLAIN_SIGN}((?:{_TAG}\s*)+|{_SPELLINGS})")
 _MARKDOWN = re.compile(rf"(?s)({_CODE}|{_INLINE_TAG}|{_SPELLINGS})")
 
 _FRONT_MATTER = re.compile(
@@ -42,12 +43,13 @@ _PROSE_WITHIN = {"if", "unless", "case", "for", "block"}  # Other pairs may encl
 _FORMULA = re.compile(
     r"\$\$[^$]++\$\$|\$(?:(?!\d)[^$\0]++|[^$\0]*[^$\0\s])\$(?!\d)"
     r"|\\(?:\((?:(?!\\\().)*?\\\)|\[(?:(?!\\\[).)*?\\\]"
-    r"|begin(\{[\w*]+\})(?:(?!\\begin\1).)*?\\end\1)"
+    r"|begin(\{\w{0,9}(?:equation|align|gather|multline|array|matrix|cases|math)[\w*]*\})"
+    r".*?(?:\\end\1|\Z))"
 )
 # What one dialect or another of Markdown gives a meaning: whatever is in brackets or braces,
 # headings without a space, admonitions, definitions of abbreviations, and imports.
 _DIALECTS = re.compile(
-    r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\([^()]*+\))?|\{[^{}\n]*+\}"
+    r"\[[^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*\](?:\([^()]*+\))?|\{[^{}\n]*+\}"
     r"|(?<![^\r\n])[ \t]*+(?:#|!!!|\?\?\?|:::|===|\*\[)[^\r\n]*+"
 )
 _ADDRESS = re.compile(r"://|www\.|@")  # Many renderers make links of these.
@@ -80,8 +82,8 @@ class Prose:
             start, end = self._offset(at), self._offset(after, is_end=True)
             if start is None or end is None or 1 in self._barred[start:end]:
                 continue
-            left = re.split(r"[\s\0]", text[max(at - _MAX_ADDRESS, 0) : at])[-1]
-            right = re.split(r"[\s\0]", text[after : after + _MAX_ADDRESS], maxsplit=1)[0]
+            left = text[max(at - _MAX_ADDRESS, 0) : at].rpartition(" ")[2].rpartition(_BORDER)[2]
+            right = text[after : after + _MAX_ADDRESS].partition(" ")[0].partition(_BORDER)[0]
             if not (_ADDRESS.search(left + wanted + right) or left.endswith("#")):
                 yield start, end
 

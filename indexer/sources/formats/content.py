@@ -25,7 +25,7 @@ _GAP = re.compile(r"\n\s*\n")
 
 # The comments around the list that `indexer link` adds to a page, which is no part of its text.
 RELATED_START, RELATED_END = "<!-- indexer:related -->", "<!-- /indexer:related -->"
-_RELATED = re.compile(f"(?s){RELATED_START}(?:(?!<!--).)*+{RELATED_END}")
+RELATED = re.compile(f"{RELATED_START}(?s:(?!<!--).)*?{RELATED_END}")
 
 
 class UnreadableError(Exception):
@@ -73,7 +73,7 @@ def encoding_of(data: bytes) -> str:
 
 
 def without_related(markup: str) -> str:
-    return _RELATED.sub("", markup)
+    return RELATED.sub("", markup)
 
 
 def clean(text: str) -> str:
