@@ -34,7 +34,8 @@ def faults(archive: Path, out: Path) -> Iterator[tuple[str, str]]:
         if name.lower().endswith((".md", ".markdown")):  # Its links do not show whose they are.
             if _unlinked(data) != _unlinked((archive / name).read_bytes()):
                 yield "renders otherwise", name
-        elif _LINK.sub(rb"\1", _BLOCK.sub(b"", data)) != (archive / name).read_bytes():
+            continue
+        if _LINK.sub(rb"\1", _BLOCK.sub(b"", data)) != (archive / name).read_bytes():
             yield "bytes differ", name
         if b'class="indexer-' not in data:
             continue

@@ -5,13 +5,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from hashlib import sha256
+from itertools import islice
 from typing import NamedTuple
 
 from indexer.publishing.splicing import markup, probes
 from indexer.publishing.splicing.addresses import Addresses, File
 from indexer.publishing.splicing.prose import Prose, Span
 from indexer.sources import formats
-from indexer.sources.formats import markdown
 from indexer.sources.formats.content import UnreadableError, encoding_of
 from indexer.sources.options import Options
 
@@ -85,11 +85,12 @@ def _splice(page: Page, data: bytes, source: str, encoding: tuple[str, str]) -> 
     spans: dict[str, list[Span]] = {}
     if page.links:
         prose = Prose(source, is_markdown)
-        spans = {link.anchor: list(prose.find(link.anchor))[:_MAX_PLACES] for link in page.links}
+        spans = {
+            link.anchor: [*islice(prose.find(link.anchor), _MAX_PLACES)] for link in page.links
+        }
     places = sorted({start for found in spans.values() for start, _ in found})
-    rendered = markdown.render(source)[1] if is_markdown else ""
     if is_markdown:
-        reading = probes.read_markdown(source, places, rendered)
+        reading = probes.read_markdown(source, places)
     else:
         reading = probes.read_html(source, places, bool(page.related))
     if sha256(reading.body.encode()).digest() != page.digest:  # Or the marks swayed the reader.
@@ -103,13 +104,10 @@ def _splice(page: Page, data: bytes, source: str, encoding: tuple[str, str]) -> 
         addresses.note_bare(reading.body)
     wanted = [link for link in page.links if not addresses.is_linked(link.target)]
     chosen = _choose(wanted, spans, reading)
-    for _ in range(_MAX_RETRIES if is_markdown else 0):
-        if not (spoiler := _spoiler(source, sorted(chosen), rendered)):
-            break
+    retries = _MAX_RETRIES
+    while is_markdown and (spoiler := _spoiler(source, sorted(chosen), reading.rendered)):
         del reading.offsets[spoiler[0]]
-        chosen = _choose(wanted, spans, reading)
-    else:
-        chosen = {} if is_markdown else chosen
+        chosen = _choose(wanted, spans, reading) if (retries := retries - 1) else {}
     insertions: list[tuple[int, str]] = []
     for span, target in sorted(chosen.items()):
         insertions += zip(span, markup.link(addresses.of(target), is_markdown), strict=True)
@@ -118,18 +116,18 @@ def _splice(page: Page, data: bytes, source: str, encoding: tuple[str, str]) -> 
         one for one in page.related if not (one in chosen.values() or addresses.is_linked(one))
     ]
     entries = [(addresses.of(one), one.title) for one in related]
-    if entries and page.heading is not None and is_markdown:
-        block = markup.markdown_block(page.heading, entries, source)
-        if _stands_apart(source, block, rendered):
-            codec = encoding[0]
-            insertions.append((len(source), block.encode(codec, "xmlcharrefreplace").decode(codec)))
-    elif entries and page.heading is not None and reading.end is not None:
+    if page.heading is None or reading.end is None:
+        entries = []
+    elif entries and is_markdown:
+        block, codec = markup.markdown_block(page.heading, entries, source), encoding[0]
+        insertions.append((reading.end, block.encode(codec, "xmlcharrefreplace").decode(codec)))
+    elif entries:
         insertions.append((reading.end, markup.html_block(page.heading, entries)))
     return Spliced(
         probes.inserted(source, insertions).encode(*encoding),
         links=len(chosen),
         already_linked=len(page.links) - len(wanted),
-        related=len(entries) if len(insertions) % 2 else 0,
+        related=len(entries),
         base_is_assumed=addresses.is_assumed and bool(insertions),
     )
 
@@ -165,17 +163,9 @@ def _spoiler(source: str, spans: Sequence[Span], rendered: str) -> Span | None:
     def spoils(count: int) -> bool:
         around = markup.link(_STAND_IN, is_markdown=True)
         insertions = [one for span in spans[:count] for one in zip(span, around, strict=True)]
-        linked = markdown.render(probes.inserted(source, insertions))[1]
+        linked = probes.render(probes.inserted(source, insertions))[0]
         return _RENDERED_LINK.subn(r"\1", linked) != (rendered, count)
 
     if not (spans and spoils(len(spans))):
         return None
     return spans[bisect_left(range(1, len(spans)), True, key=spoils)]
-
-
-def _stands_apart(source: str, block: str, rendered: str) -> bool:
-    """It does not where a code block or a comment is left open."""
-    return (
-        markdown.render(source + block)[1].split()
-        == (rendered + "\n" + markdown.render(block)[1]).split()
-    )

@@ -14,7 +14,7 @@ from selectolax.lexbor import LexborNode
 from indexer.sources.formats import html, markdown
 from indexer.sources.formats.content import clean
 
-_OPEN, _CLOSE = "\ufdd0", "\ufdd1"  # Unicode keeps these free for such use.
+_OPEN, _CLOSE, _LAST = "\ufdd0", "\ufdd1", "\ufdd2"  # Unicode keeps these free for such use.
 # Markdown drops the backslash only where it would also read a link.
 _MARK = re.compile(rf"{_OPEN}(\d+)(\\?)\.{_CLOSE}")
 _NO_PLACE = (
@@ -38,9 +38,10 @@ _ENDS = "wbr[data-indexer-end]:not(:is(a, h1, h2, h3, h4, h5, h6, pre, code, svg
 class Reading(NamedTuple):
     body: str
     offsets: dict[int, int]  # In `body`, for each place that may hold a link
-    end: int | None  # Where the main content ends in the source of an HTML page
+    end: int | None  # Where in the source a block can follow the content
     hrefs: list[str]
     base: str
+    rendered: str = ""  # Markdown as HTML
 
 
 def inserted(source: str, insertions: Iterable[tuple[int, str]]) -> str:
@@ -65,20 +66,28 @@ def read_html(source: str, places: Sequence[int], find_end: bool) -> Reading:
             "", inserted(source.replace("\ufeff", " ", source[:1] == "\ufeff"), marks)
         )
     )
-    hrefs, base = links_of(page.root)
+    hrefs, base = _links(page.root)
     root = html.strip_furniture(page) or page.body
     end = _end(root) if root and find_end else None
     return Reading(*_body(root), end, hrefs, base)
 
 
-def read_markdown(source: str, places: Sequence[int], rendered: str) -> Reading:
-    """The links come from `rendered`, the source as it is, since a mark may undo a reference."""
+def render(source: str) -> tuple[str, bool]:
+    """Markdown as HTML, and whether a block can follow: no fence or comment is left open."""
+    markup, last = markdown.render(f"{source}\n\n{_LAST}")[1], f"<p>{_LAST}</p>\n"
+    return markup.removesuffix(last).replace(_LAST, ""), markup.endswith(last)
+
+
+def read_markdown(source: str, places: Sequence[int]) -> Reading:
+    """The links come from the source as it is, since a mark may undo a reference."""
+    rendered, is_closed = render(source)
     marked = inserted(source, ((place, f"{_OPEN}{place}\\.{_CLOSE}") for place in places))
-    root = html.tree(markdown.render(marked)[1] if places else rendered).body
-    return Reading(*_body(root), None, links_of(html.tree(rendered).root)[0], "")
+    root = html.tree(render(marked)[0] if places else rendered).body
+    hrefs, _ = _links(html.tree(rendered).root)
+    return Reading(*_body(root), len(source) if is_closed else None, hrefs, "", rendered)
 
 
-def links_of(root: LexborNode | None) -> tuple[list[str], str]:
+def _links(root: LexborNode | None) -> tuple[list[str], str]:
     if root is None:
         return [], ""
     hrefs = [node.attrs.sget("href") for node in root.css(":is(a, area)[href]")]
