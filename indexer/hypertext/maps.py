@@ -27,7 +27,7 @@ _MAX_ON_RING = 12
 _FONT_SIZE, _LEADING, _LABEL_LINES = 13, 15, 3
 _MAX_TITLE = 200  # Characters.
 _EDGE_STEPS, _RADII = (1, 4, 16, 64), (4, 8, 10, 12, 14)
-_STRENGTH_STEPS, _PULLS = (0.1, 0.2, 0.35, 0.55), (2, 3, 4, 6, 8)
+_STRENGTH_STEPS, _PULLS = (0.1, 0.2, 0.4, 0.7), (2, 3, 4, 6, 8)
 _MARGIN = 6
 _UNLINKED = '<g tabindex="0">%s</g>'
 
@@ -36,7 +36,7 @@ _RULES = f"""\
 .map path{{fill:none;stroke:%(faint)s;stroke-linecap:round;opacity:.6}}
 .map path.e{{stroke:%(edge)s;opacity:.6}}
 .map .w0{{stroke-width:.9}}.map .w1{{stroke-width:1.4}}.map .w2{{stroke-width:2.2}}
-.map .w3{{stroke-width:3.2}}.map .w4{{stroke-width:4.8}}
+.map .w3{{stroke-width:3.1}}.map .w4{{stroke-width:4.4}}
 .map circle{{fill:%(edge)s;stroke:%(paper)s;stroke-width:1.5}}
 .map circle[r="{_RADII[0]}"]{{fill:%(paper)s;stroke:%(edge)s}}
 .map text{{fill:%(ink)s;stroke:%(paper)s;stroke-width:3.5;stroke-linejoin:round;\

@@ -6,6 +6,8 @@ from typing import Protocol
 NEAREST = 10  # The documents that the start brings into a map.
 FURTHER = 2  # Those that each other document brings.
 MAX_DOCUMENTS = 200
+# A neighbour without an edge is noise if its score is both weak and a small part of the best one.
+_WEAK, _FAR_BEHIND = 0.1, 6
 
 # Other documents, best first; the strength of each pair from 0 to 1; its sim2, or 0 if no edge.
 Related = tuple[list[int], list[float], list[int]]
@@ -40,10 +42,11 @@ def neighbourhood(
         lists.append(related := graph.related(document))
         if depths[place] < depth:
             full = min(len(ids) + (FURTHER if place else nearest), MAX_DOCUMENTS)
+            floor = min(_WEAK, max(related[1], default=0) / _FAR_BEHIND)
             for other, strength, sim2 in zip(*related, strict=True):
                 if len(ids) == full:
                     break
-                if other not in places:
+                if other not in places and (sim2 or strength >= floor):
                     places[other] = len(ids)
                     pairs[place, len(ids)] = strength, sim2
                     ids.append(other)

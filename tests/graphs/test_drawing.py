@@ -48,7 +48,7 @@ class RandomGraph:
         chance = random.Random(document * 1000 + self.seed)
         others = [one for one in range(self.size) if one != document]
         others = chance.sample(others, min(20, len(others)))
-        scores = sorted((chance.random() for _ in others), reverse=True)
+        scores = sorted((chance.uniform(0.1, 1) for _ in others), reverse=True)
         return others, scores, [chance.choice([0, 4, 12, 4000]) for _ in others]
 
     def edge_count(self, document):
@@ -85,6 +85,13 @@ def test_a_neighbourhood_grows_by_steps_up_to_a_limit():
     for place, parent in list(enumerate(around.parents))[1:]:
         assert around.ids[place] in graph.related(around.ids[parent])[0]
         assert (parent, place) in around.pairs
+
+
+@pytest.mark.parametrize(("best", "shown"), [(0.9, [0, 1, 2, 4]), (0.12, [0, 1, 2, 3, 4])])
+def test_a_weak_neighbour_far_behind_the_best_is_left_out_unless_it_has_an_edge(best, shown):
+    graph = RandomGraph(5)
+    graph.related = lambda _: ([1, 2, 3, 4], [best, 0.11, 0.03, 0.01], [0, 0, 0, 4])
+    assert neighbourhood(graph, 0).ids == shown
 
 
 def test_the_ring_seats_a_group_side_by_side():
