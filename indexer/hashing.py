@@ -5,8 +5,8 @@ dictionary. The ids are stored: changing the function changes the storage format
 """
 
 import numpy as np
-from numba import njit
 
+from indexer.kernel import kernel
 from indexer.ragged import Array, Lines, read_only
 
 # FNV-1a, then one round of MurmurHash3's finaliser so that the low bits can address a table.
@@ -83,7 +83,7 @@ def find(wanted: Array, known: Array) -> Array:
     return positions[numbers]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash_spans(data: Array, starts: Array, ends: Array, hashes: Array) -> None:
     for span in range(len(starts)):
         state = _FNV_BASIS
@@ -93,7 +93,7 @@ def _hash_spans(data: Array, starts: Array, ends: Array, hashes: Array) -> None:
         hashes[span] = state ^ (state >> _SHIFT)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _number(
     hashes: Array,
     done: int,

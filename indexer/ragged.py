@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from indexer.kernel import kernel
 
 Array = NDArray[Any]
 
@@ -105,7 +106,7 @@ class Lines(Ragged):
         return self.text().split("\n")[:-1]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _copy_bytes(values: Array, starts: Array, lengths: Array, out: Array, targets: Array) -> None:
     for span in range(len(starts)):
         source, target = np.uint64(starts[span]), np.uint64(targets[span])

@@ -1,8 +1,8 @@
 """How many pairs the postings propose (Quasthoff and Wolff, §6)."""
 
 import numpy as np
-from numba import njit
 
+from indexer.kernel import kernel
 from indexer.ragged import Array
 
 
@@ -14,7 +14,7 @@ def count_candidates(documents: Array, terms: Array) -> int:
     return _count(by_document, holders, ends, np.full(documents.max(initial=0) + 1, -1, np.int32))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(postings: Array, holders: Array, ends: Array, last_met: Array) -> int:
     """Each posting meets the later ones of its term, which last until its entry in `ends`."""
     count = 0

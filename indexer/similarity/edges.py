@@ -7,9 +7,10 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
+from indexer.kernel import kernel
 from indexer.ragged import Array, offsets_of, owners
 from indexer.similarity.vectors import Vectors
 from indexer.workers import Workers
@@ -134,7 +135,7 @@ def _shard(part: _Partition, rows: Array, sources: tuple[Array, ...], min_sim2: 
     return blocks
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _compare(
     done: int,
     rows: Array,

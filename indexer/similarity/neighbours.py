@@ -5,8 +5,8 @@ from functools import partial
 from typing import Self
 
 import numpy as np
-from numba import njit
 
+from indexer.kernel import kernel
 from indexer.ragged import Array
 from indexer.similarity.mentions import Mentions, raised
 from indexer.similarity.postings import SearchIndex
@@ -101,7 +101,7 @@ def _search_into(
             _offer(rows, found, scores, lists.rows, lists.scores)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _offer(queries: Array, found: Array, scores: Array, rows: Array, best: Array) -> None:
     """Offer each scored pair to both of its lists. The order of the offers does not matter."""
     last = rows.shape[1] - 1

@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from indexer.kernel import kernel
 from indexer.ragged import Array, offsets_of
 from indexer.similarity.weights import Weighted
 
@@ -53,7 +53,7 @@ def build_index(
     return SearchIndex(vectors, offsets, documents, weights, ranks, by_rank)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _pack(
     forward: tuple[Array, Array, Array],
     wanted: tuple[int, int],
@@ -71,7 +71,7 @@ def _pack(
             count += np.uint64(np.uint64(term) < np.uint64(wanted[1] - wanted[0]))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unpack(
     packed: Array, by_rank: Array, rank_bits: int, documents: Array, weights: Array
 ) -> None:

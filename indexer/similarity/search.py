@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 
+from indexer.kernel import kernel
 from indexer.ragged import Array
 from indexer.similarity.postings import SearchIndex as SearchIndex
 from indexer.similarity.postings import build_index as build_index
@@ -130,7 +131,7 @@ def _prefetch(context: Any, array: Any, position: Any) -> Any:
     return types.void(array, types.int64), emit
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _share(offsets: Array, weights: Array, budget: int, starts: Array, ends: Array) -> None:
     """Cut each list to its share of the budget. Short lists leave their share to the rest."""
     for query in range(len(offsets) - 1):
@@ -151,7 +152,7 @@ def _share(offsets: Array, weights: Array, budget: int, starts: Array, ends: Arr
             ends[entry] = end if end < ends[entry] else ends[entry]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _propose(
     queries: Array,
     asked: tuple[Array, Array, Array, Array],
@@ -215,7 +216,7 @@ def _propose(
                 keys[row, place] = key
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rescore(
     queries: tuple[Array, Array, Array],
     starts: Array,

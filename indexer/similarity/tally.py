@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from indexer.kernel import kernel
 from indexer.ragged import Array
 
 
@@ -25,7 +25,7 @@ def tally(offsets: Array, numbers: Array) -> Tally:
     return Tally(row_offsets, distinct[: row_offsets[-1]], counts[: row_offsets[-1]])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tally(
     offsets: Array,
     numbers: Array,

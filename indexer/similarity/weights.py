@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
+from indexer.kernel import kernel
 from indexer.ragged import Array, gather
 from indexer.similarity.descriptors import MAX_COUNT
 from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
@@ -83,13 +83,13 @@ def weigh(vectors: Vectors, by_term: Array) -> Weighted:
     return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], norms, len(by_term))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count(terms: Array, marks: Array, by_mark: Array, frequencies: Array) -> None:
     for entry in range(len(terms)):
         frequencies[terms[entry]] += by_mark[marks[entry]] > 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _weigh(
     entries: tuple[Array, Array, Array, Array],
     factors: tuple[Array, Array],

@@ -6,9 +6,9 @@ from functools import cache
 
 import numpy as np
 import regex
-from numba import njit
 
 from indexer.hashing import find, hash_lines, number
+from indexer.kernel import kernel
 from indexer.languages import LANGUAGES, SPACELESS_SCRIPTS
 from indexer.ragged import Array, Lines, joined, row_sums
 from indexer.text.lexicon import list_path, read_list
@@ -105,7 +105,7 @@ def _in_cyrillic(form: str) -> str:
     return form.replace("lj", "љ").replace("nj", "њ").replace("dž", "џ").translate(_CYRILLIC)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_rows(offsets: Array, rows: Array, table: Array, scores: Array) -> None:
     """A word counts once a text, so that a list which repeats one does not pass for prose."""
     last_text = np.full(len(table), -1)

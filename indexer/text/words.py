@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 import regex
-from numba import njit
 
 from indexer.hashing import number
+from indexer.kernel import kernel
 from indexer.languages import SPACELESS_SCRIPTS, SPECIALLY_FOLDED
 from indexer.ragged import Array, Lines, Ragged, gather, offsets_of
 
@@ -115,7 +115,7 @@ def _kinds() -> Array:
     return kinds
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _read(data: Array, position: int, kinds: Array) -> tuple[Any, Any]:
     """The kind of the character at `position`, and where the next one starts."""
     lead = np.int64(data[np.uint64(position)])
@@ -128,7 +128,7 @@ def _read(data: Array, position: int, kinds: Array) -> tuple[Any, Any]:
     return kinds[code if code < _LAST_CHARACTER else _LAST_CHARACTER], position + width
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_words(
     data: Array, kinds: Array, starts: Array, ends: Array, openers: Array
 ) -> tuple[int, int]:
@@ -179,7 +179,7 @@ def _find_words(
     return count, passages
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash_words(
     eights: Array, starts: Array, ends: Array, openers: Array, hashes: Array, passages: Array
 ) -> None:
