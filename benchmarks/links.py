@@ -10,7 +10,6 @@ from benchmarks import product
 from benchmarks.corpus import corpus_name, guess_language, load_corpus, load_truth, unpack
 from indexer.ragged import Ragged
 from indexer.similarity.mentions import (
-    MAX_NAMESAKES,
     index_titles,
     match_titles,
     names_of,
@@ -53,7 +52,7 @@ def baselines(index: "indexer.Index", language: str) -> tuple[Pairs, Pairs]:
     titled = Ragged(named.offsets, vocabulary.running_text(0))
     titles = titles_of(titled, owners, vocabulary, unstopped)
     table, text = index_titles(titles), Ragged(words.offsets, vocabulary.running_text(1))
-    found = match_titles(table, text, vocabulary, MAX_NAMESAKES, overlapping=False)
+    found = match_titles(table, text, vocabulary)
     sources = np.searchsorted(words.offsets[2::2], found.words, "right")
     pairs = np.stack([sources, table.titles.document_id[found.titles]], axis=1)
     every, rare = (

@@ -8,12 +8,12 @@ import numpy as np
 
 from indexer.ragged import Array, offsets_of, owners
 from indexer.text.vocabulary import Vocabulary
-from indexer.text.words import find_words
+from indexer.text.words import LAST_DIGIT, find_words
 
 # Here a capital letter does not tell a name from a noun.
 _CAPITALISED_NOUNS = ("de", "lb")
-# The rest of a web address, and of a mail address.
-_ADDRESSES = re.compile(rb"://\S+"), re.compile(rb"@\w\S*")
+# The rest of a web address, and of a mail address, by a sign that is quick to look for.
+_ADDRESSES = {b"/": re.compile(rb"://\S+"), b"@": re.compile(rb"@\w\S*")}
 _CAPITALS = np.array([chr(code).isupper() for code in range(0x800)])
 
 
@@ -45,7 +45,12 @@ class Prose:
 
     def is_at(self, positions: Array, characters: bytes) -> Array:
         """Whether each byte is one of these. Before the first stands a space."""
-        return np.isin(self.data[positions], np.frombuffer(characters, np.uint8))
+        table = np.zeros(256, bool)
+        table[list(characters)] = True
+        return np.asarray(table[self.data[positions]])
+
+    def is_number(self, words: Array) -> Array:
+        return np.asarray(self.data[self.starts[words]] <= LAST_DIGIT)
 
     def is_capitalised(self, words: Array) -> Array:
         lead, second = (self.data[self.starts[words] + step].astype(np.int32) for step in (0, 1))
@@ -79,7 +84,8 @@ class Prose:
     def _addresses(self) -> list[list[int]]:
         return [
             [border for found in pattern.finditer(self.raw) for border in found.span()]
-            for pattern in _ADDRESSES
+            for sign, pattern in _ADDRESSES.items()
+            if sign in self.raw
         ]
 
     @cached_property

@@ -11,7 +11,6 @@ from indexer.ragged import Array, gather, owners
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours
 from indexer.similarity.vectors import CLASS_MASK, IN_TEMPLATE, Vectors
-from indexer.text.words import LAST_DIGIT
 
 # The target is among this many neighbours, and scores this much.
 PLACES = 10
@@ -93,7 +92,7 @@ def term_anchors(prose: Prose, proposals: Proposals, vectors: Vectors, term_ids:
     vocabulary = prose.vocabulary
     terms = vocabulary.spelling_terms[prose.spellings]
     probabilities = vocabulary.terms.probabilities
-    words = np.flatnonzero((probabilities <= RARE)[terms] & ~prose.is_boilerplate)
+    words = np.flatnonzero((probabilities[terms] <= RARE) & ~prose.is_boilerplate)
     sources = prose.rows[prose.bodies_by_word[words]]
     which = find(vocabulary.terms.ids[terms[words]] + sources, proposals.terms + proposals.sources)
     words, which = words[which >= 0], which[which >= 0]
@@ -101,7 +100,7 @@ def term_anchors(prose: Prose, proposals: Proposals, vectors: Vectors, term_ids:
     is_very_rare = (probabilities[terms[words]] <= VERY_RARE) & (not prose.capitalises_nouns)
     is_good = prose.is_capitalised(words) | is_very_rare
     is_good &= prose.ends[words] - prose.starts[words] > 2
-    is_good &= prose.data[prose.starts[words]] > LAST_DIGIT
+    is_good &= ~prose.is_number(words)
     first, last = words.copy(), words.copy()
     for edge, step in (first, -1), (last, 1):
         growing = np.flatnonzero(is_good)

@@ -44,7 +44,7 @@ class TitleLinker:
         neighbours: Array,
     ) -> None:
         """Given documents' ids, the functions return their rows in `vectors`, and their names."""
-        self._index = index_titles(titles)
+        self._index = index_titles(titles, _MAX_ALIKE)
         self._titles, self._names_of, self._vectors = self._index.titles, names_of, vectors
         self._targets, self._neighbours = rows_of(self._titles.document_id), neighbours
         self._names: dict[int, Name] = {}
@@ -53,16 +53,17 @@ class TitleLinker:
     def anchors(self, prose: Prose) -> Anchors:
         """The mentions that are worth a link, none overlapping, in text order."""
         text = Ragged(np.repeat(prose.word_offsets, 2)[:-1], prose.spellings)
-        found = match_titles(self._index, text, prose.vocabulary, _MAX_ALIKE, overlapping=True)
-        self._look_up(found.titles)
+        found = match_titles(self._index, text, prose.vocabulary, overlapping=True)
         sources = prose.rows[prose.bodies_by_word[found.words]]
         targets = self._targets[found.titles]
         is_kept = ~prose.is_boilerplate[found.words]
         # Most texts that cite an "Article 6" mean another one.
-        labels = np.flatnonzero(self._flags["is_label"][found.titles])
-        is_kept[labels] &= (self._neighbours[sources[labels]] == targets[labels, None]).any(axis=1)
+        words = self._titles.words[found.titles]
+        cited = np.flatnonzero((words <= 2) & prose.is_number(found.words + words - 1))
+        is_kept[cited] &= (self._neighbours[sources[cited]] == targets[cited, None]).any(axis=1)
         found, sources, targets = found.take(is_kept), sources[is_kept], targets[is_kept]
 
+        self._look_up(found.titles)
         starts, ends = self._spans(prose, found)
         kept = np.flatnonzero(starts < ends)
         kept = kept[prose.stands_alone(starts[kept], ends[kept])]
@@ -85,16 +86,17 @@ class TitleLinker:
     def _odds(self, prose: Prose, found: Matches, cosines: Array) -> Array:
         """The log odds that an editor would link. docs/links.md explains each term."""
         first, last = found.words, found.words + self._titles.words[found.titles] - 1
-        bits = self._titles.bits + _SYMBOL_BITS * self._flags["has_symbol"]
+        flags = self._flags[found.titles]
+        bits = self._titles.bits[found.titles] + _SYMBOL_BITS * flags["has_symbol"]
         is_name = found.is_lettered & prose.is_capitalised(first) & ~prose.opens[first]
         size = len(self._vectors)  # The few titles of a small archive cannot crowd a text.
         return np.asarray(
-            0.25 * np.minimum(bits[found.titles], _MAX_BITS)
+            0.25 * np.minimum(bits, _MAX_BITS)
             + 5.0 * np.sqrt(cosines)
             + 0.5 * found.is_worded
             + 2.0 * (is_name & (not prose.capitalises_nouns))
             - 1.5 * (prose.goes_on(first, -1) | prose.goes_on(last, 1))
-            - 0.25 * np.log(size) * self._flags["is_label"][found.titles]
+            - 0.25 * np.log(size) * flags["is_label"]
             - (7.0 if size >= 1000 else 6.5 if size >= 100 else 6.0)
         )
 
@@ -119,9 +121,7 @@ class TitleLinker:
         return starts, ends
 
     def _look_up(self, titles: Array) -> None:
-        new = np.flatnonzero(
-            (np.bincount(titles, minlength=len(self._flags)) > 0) & (self._flags["hash"] == 0)
-        )
+        new = np.unique(titles[self._flags["hash"][titles] == 0])
         listed = self._names_of(self._titles.document_id[new])
         places = self._titles.place[new].tolist()
         names = [Name.of(own[place]) for own, place in zip(listed, places, strict=True)]

@@ -25,7 +25,7 @@ _RARE = 1e-4
 
 _QUALIFIER = re.compile(r"(?<=\S) +\([^()]*\)$")
 _MULTIPLIER = np.int64(0x2545F4914F6CDD1D)
-_FILTER_BITS = 22
+_SPARE_BITS = 4
 _ROW = 32
 
 
@@ -96,14 +96,15 @@ class Mentions:
 
 @dataclass(frozen=True)
 class TitleIndex:
-    """Titles grouped by hash, and two tables that rule out most places in a text at one look."""
+    """Titles grouped by hash, with tables that rule out most places in a text at one look."""
 
     titles: Titles
-    hashes: Array
     offsets: Array
     namesakes: Array  # Per group: how many documents it has.
-    lengths: Array  # By the top bits of an opening: the numbers of words that may follow, as bits.
-    is_title: Array  # By the top bits of a hash.
+    bits: int  # How many top bits of a hash address a table.
+    # Per group its hash. By a hash's top bits, the first such group. By an opening's top bits, the
+    # numbers of words that a title may have, as bits. Per group whether its matches are wanted.
+    tables: tuple[Array, Array, Array, Array]
 
 
 @dataclass(frozen=True)
@@ -134,8 +135,7 @@ def titles_of(names: Ragged, ids: Array, vocabulary: Vocabulary, stopped: Array)
     numbers, firsts = number(ids.astype(np.int64))
     places = (usable - firsts[numbers[usable]]).astype(np.int32)
     names, ids, lengths = names.take(usable), ids[usable], lengths[usable]
-    hashes = np.empty((4, len(names)), np.int64)
-    _hash_titles(names.offsets, names.values, vocabulary.word_hashes, hashes)
+    hashes = _hashes(names.offsets[:-1], names.offsets[1:], names.values, vocabulary)
 
     terms = vocabulary.spelling_terms[names.values]
     probabilities = vocabulary.terms.probabilities[terms]
@@ -149,42 +149,44 @@ def titles_of(names: Ragged, ids: Array, vocabulary: Vocabulary, stopped: Array)
     return titles.take(np.flatnonzero(~stopped[terms[rarest]]))
 
 
-def index_titles(titles: Titles) -> TitleIndex:
-    titles = titles.take(np.argsort(titles.hash))
+def index_titles(titles: Titles, max_namesakes: int = MAX_NAMESAKES) -> TitleIndex:
+    titles = titles.take(np.argsort(titles.hash.view(np.uint64)))
     firsts = np.flatnonzero(np.diff(titles.hash, prepend=titles.hash[:1] - 1))
-    lengths, is_title = np.zeros(1 << _FILTER_BITS, np.uint16), np.zeros(1 << _FILTER_BITS, bool)
-    np.bitwise_or.at(
-        lengths, titles.opening >> 64 - _FILTER_BITS, (1 << titles.words).astype(np.uint16)
-    )
-    is_title[titles.hash >> 64 - _FILTER_BITS] = True
     offsets = np.append(firsts, len(titles.hash))
     distinct = number(titles.hash + titles.document_id)[1]
     namesakes = np.bincount(owners(offsets)[distinct], minlength=len(firsts))
-    return TitleIndex(titles, titles.hash[firsts], offsets, namesakes, lengths, is_title)
+    bits = len(firsts).bit_length() + _SPARE_BITS
+    hashes, lengths = titles.hash[firsts], np.zeros(1 << bits, np.uint16)
+    np.bitwise_or.at(lengths, titles.opening >> 64 - bits, (1 << titles.words).astype(np.uint16))
+    sizes = np.bincount(hashes >> 64 - bits & len(lengths) - 1, minlength=len(lengths))
+    tables = hashes, offsets_of(sizes).astype(np.uint32), lengths, namesakes <= max_namesakes
+    return TitleIndex(titles, offsets, namesakes, bits, tables)
 
 
 def match_titles(
-    index: TitleIndex, text: Ragged, vocabulary: Vocabulary, max_namesakes: int, overlapping: bool
+    index: TitleIndex, text: Ragged, vocabulary: Vocabulary, overlapping: bool = False
 ) -> Matches:
     """All matches, or only the longest at each word and then on behind it.
 
     `text` has a title row and a body row per document.
     """
-    tables = index.hashes, index.lengths, index.is_title
-    hits, count = np.empty((0, 4), np.int64), len(text.values)
+    words = text.offsets, text.values, vocabulary.word_hashes[0]
+    hits, count = np.empty((0, 3), np.int64), len(text.values)
     while count > len(hits):
-        hits = np.empty((count, 4), np.int64)
-        count = _match(text.offsets, text.values, vocabulary.word_hashes, tables, overlapping, hits)
-    hits = hits[np.flatnonzero(index.namesakes[hits[:count, 0]] <= max_namesakes)]
-    starts, sizes = index.offsets[hits[:, 0]], np.diff(index.offsets)[hits[:, 0]]
-    rows = np.arange(sizes.sum()) + np.repeat(starts - offsets_of(sizes)[:-1], sizes)
-    groups, words, wordings, letterings = np.repeat(hits, sizes, axis=0).T
-    spelt = index.titles.wording[rows] == wordings, index.titles.lettering[rows] == letterings
-    return Matches(words, rows, index.namesakes[groups], *spelt)
+        hits = np.empty((count, 3), np.int64)
+        count = _match(*words, index.bits, index.tables, overlapping, hits)
+    groups, starts, ends = hits[:count].T.copy()
+    hashes = _hashes(starts, ends, text.values, vocabulary)
+    sizes = index.offsets[groups + 1] - index.offsets[groups]
+    hit = owners(offsets := offsets_of(sizes))
+    rows = np.arange(len(hit)) + (index.offsets[groups] - offsets[:-1])[hit]
+    is_worded = index.titles.wording[rows] == hashes[2][hit]
+    is_lettered = index.titles.lettering[rows] == hashes[3][hit]
+    return Matches(starts[hit], rows, index.namesakes[groups][hit], is_worded, is_lettered)
 
 
 def find_mentions(index: TitleIndex, ids: Array, text: Ragged, vocabulary: Vocabulary) -> Mentions:
-    matches = match_titles(index, text, vocabulary, MAX_NAMESAKES, overlapping=False)
+    matches = match_titles(index, text, vocabulary)
     titles, rows = index.titles, matches.titles
     odds = (
         0.17 * np.minimum(titles.bits[rows], 21)
@@ -216,6 +218,13 @@ def raised(cosines: Array, strengths: Array) -> Array:
     return (cosines + strengths * np.minimum(0.3 + cosines, 0.9) * room).astype(np.float32)
 
 
+def _hashes(starts: Array, ends: Array, spellings: Array, vocabulary: Vocabulary) -> Array:
+    """Of some spans of words: the four hashes of `Titles`."""
+    hashes = np.empty((4, len(starts)), np.int64)
+    _hash_phrases(starts, ends, spellings, vocabulary.word_hashes, hashes)
+    return hashes
+
+
 @njit(cache=True, nogil=True)
 def _hash(spellings: Array, start: int, end: int, first: Array, others: Array) -> int:
     state = first[spellings[start]] * _MULTIPLIER
@@ -225,57 +234,61 @@ def _hash(spellings: Array, start: int, end: int, first: Array, others: Array) -
 
 
 @njit(cache=True, nogil=True)
-def _hash_titles(
-    offsets: Array, spellings: Array, word_hashes: tuple[Array, Array, Array], out: Array
+def _hash_phrases(
+    starts: Array,
+    ends: Array,
+    spellings: Array,
+    word_hashes: tuple[Array, Array, Array],
+    out: Array,
 ) -> None:
     terms, forms, written = word_hashes
-    for title in range(len(offsets) - 1):
-        start, end = offsets[title], offsets[title + 1]
-        out[0, title] = _hash(spellings, start, end, terms, terms)
-        out[1, title] = _hash(spellings, start, end if end < start + 2 else start + 2, terms, terms)
-        out[2, title] = _hash(spellings, start, end, forms, written)
-        out[3, title] = _hash(spellings, start, end, written, written)
+    for phrase in range(len(starts)):
+        start, end = starts[phrase], ends[phrase]
+        out[0, phrase] = _hash(spellings, start, end, terms, terms)
+        out[1, phrase] = _hash(
+            spellings, start, end if end < start + 2 else start + 2, terms, terms
+        )
+        out[2, phrase] = _hash(spellings, start, end, forms, written)
+        out[3, phrase] = _hash(spellings, start, end, written, written)
 
 
 @njit(cache=True, nogil=True)
 def _match(
     offsets: Array,
     spellings: Array,
-    word_hashes: tuple[Array, Array, Array],
-    tables: tuple[Array, Array, Array],
+    terms: Array,
+    bits: int,
+    tables: tuple[Array, Array, Array, Array],
     overlapping: bool,
     hits: Array,
 ) -> int:
-    """Count the matches, and fill in those that fit: group, first word, wording and lettering."""
-    terms, forms, written = word_hashes
-    hashes, lengths, is_title = tables
-    shift = np.uint64(64 - _FILTER_BITS)
+    """Count the matches, and fill in those that fit: the group, the first word and the end."""
+    hashes, buckets, lengths, is_wanted = tables
+    shift = np.uint64(64 - bits)
     count = 0
     for body in range(1, len(offsets) - 1, 2):
         word, last = offsets[body], offsets[body + 1]
         while word < last:
-            state = terms[spellings[word]] * _MULTIPLIER
+            state = terms[np.uint64(spellings[np.uint64(word)])] * _MULTIPLIER
             possible = lengths[np.uint64(state) >> shift] & 2
             if word + 1 < last:
-                opening = (state + terms[spellings[word + 1]]) * _MULTIPLIER
-                possible |= lengths[np.uint64(opening) >> shift]
-            length, matched = 1, 0
+                following = terms[np.uint64(spellings[np.uint64(word + 1)])]
+                possible |= lengths[np.uint64((state + following) * _MULTIPLIER) >> shift] & ~2
+            length, matched, before = 1, 1, count
             while possible >> length and word + length <= last:
                 if length > 1:
                     state = (state + terms[spellings[word + length - 1]]) * _MULTIPLIER
-                if possible >> length & 1 and is_title[np.uint64(state) >> shift]:
-                    low, high = 0, len(hashes) - 1
-                    while low < high:
-                        middle = (low + high) >> 1
-                        low, high = (middle + 1, high) if hashes[middle] < state else (low, middle)
-                    if hashes[low] == state:
-                        count += overlapping or not matched
-                        matched = length
-                        if count <= len(hits):
-                            hit, end = hits[count - 1], word + length
-                            hit[0], hit[1] = low, word
-                            hit[2] = _hash(spellings, word, end, forms, written)
-                            hit[3] = _hash(spellings, word, end, written, written)
+                if possible >> length & 1:
+                    bucket = np.int64(np.uint64(state) >> shift)
+                    for group in range(buckets[bucket], buckets[bucket + 1]):
+                        if hashes[group] != state:
+                            continue
+                        if not overlapping:
+                            matched, count = length, before
+                        if count < len(hits):
+                            hits[count, 0], hits[count, 1] = group, word
+                            hits[count, 2] = word + length
+                        count += is_wanted[group]
                 length += 1
-            word += matched if matched and not overlapping else 1
+            word += matched
     return count

@@ -10,7 +10,7 @@ from indexer.hypertext.anchors import NO_ANCHORS, Anchors, thinned
 from indexer.hypertext.prose import Prose
 from indexer.hypertext.term_links import Proposals
 from indexer.hypertext.title_links import TitleLinker
-from indexer.ragged import Array, Ragged
+from indexer.ragged import Array, Ragged, joined
 from indexer.settings import Settings
 from indexer.similarity.mentions import Titles, names_of
 from indexer.stages import blocks
@@ -43,8 +43,10 @@ class Linker:
         archive = self._archive
         is_due = np.zeros(len(archive.ids) + 1, bool)  # The last stands for copies.
         is_due[rows] = True
-        for text in archive.texts_of(np.sort(archive.ids[rows])):
-            sources = archive.rows_of(text.shard.ids)
+        texts = archive.texts_of(np.sort(archive.ids[rows]))
+        held = archive.rows_of(joined([text.shard.ids for text in texts], np.int32))
+        for text in texts:
+            sources, held = np.split(held, [len(text.shard.ids)])
             places = np.flatnonzero(is_due[sources])
             is_due[sources] = False
             proposals = self.proposals(sources[places])

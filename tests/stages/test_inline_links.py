@@ -37,13 +37,13 @@ TEXTS = [
     "Größere Mengen [Öl|oil] mischt der Bäcker unter die [Sauerteige|dough].",
     "Nach 4 Wochen trägt der Pächter gemäß [§ 4|four] die Kosten.",
 ]
-PASTRIES = "pumpernickel, brioche, focaccia, strudel, marzipan, nougat, pretzels and meringues."
+PASTRIES = "pumpernickel, brioche, focaccia, strudel, marzipan, nougat, pretzels and meringues. "
 NEWS = {
     "portrait": "Ottilie Quarrendon leads the regatta. Quarrendon sails a catamaran off the "
     "headland, and Quarrendon trims the spinnaker herself.",
     "report": "At the regatta the catamaran of Ottilie Quarrendon lost a spinnaker.",
     "namesake": "At the regatta the catamaran of Barnaby Quarrendon lost a spinnaker in a squall.",
-    "unrelated": "The bakery of one Quarrendon sells " + PASTRIES,
+    "unrelated": "The bakery of one Quarrendon sells " + PASTRIES * 9,
     "recipes": "How to make " + PASTRIES,
 }
 
