@@ -18,10 +18,11 @@ from indexer.store.binary import Columns
 from indexer.store.writer import ArrayQuery, ListQuery, Writer
 from indexer.workers import Workers
 
-# How many old texts a night reads again, or what share if that is more. Titles that would take
-# more are the most common ones, and wait for the next refresh.
+# How many old texts a night reads again, or what share, or as many as have this many terms,
+# whichever is most. Titles that would take more are the commonest, and wait for the next refresh.
 MAX_REREAD = 500
 MAX_REREAD_SHARE = 0.01
+MAX_REREAD_TERMS = 75_000
 
 _TITLES = ArrayQuery("titles", **TITLE_TYPES)
 _MENTIONS = ListQuery("mentions", "target_ids", "strengths")
@@ -37,7 +38,8 @@ class Mentioned(Mentions):
 
 
 def reread_limit(archive: Archive) -> int:
-    return max(MAX_REREAD, int(MAX_REREAD_SHARE * len(archive.ids)))
+    share = max(MAX_REREAD_SHARE, MAX_REREAD_TERMS / max(len(archive.vectors.terms), 1))
+    return max(MAX_REREAD, int(share * len(archive.ids)))
 
 
 def update(

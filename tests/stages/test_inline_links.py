@@ -127,6 +127,14 @@ def test_nights_keep_old_texts_linked(index, write_jsonl, monkeypatch):
     assert night(old | {"text": "So: " + old["text"]}, code, until="documents") == []
 
 
+def test_no_link_outlives_a_document_that_became_a_copy(index, write_jsonl):
+    first = {"id": "m", "title": "Sackbut", "text": "It is older than the sarrusophone. " * 3}
+    other, copy = {"id": "s", "title": "Sarrusophone", "text": "No sackbut."}, first | {"id": "a"}
+    assert index.run(write_jsonl([first, other]), language="en").links == 4
+    index.run(write_jsonl([first, other, copy]), until="descriptors")
+    assert index.run(write_jsonl([other, copy]), until="descriptors").links == 0
+
+
 def test_rare_terms_lead_to_their_fullest_treatment(index, write_jsonl, monkeypatch):
     monkeypatch.setattr("indexer.stages.plan.MAX_DRIFT", 1e9)
 
