@@ -56,6 +56,7 @@ def test_sqlalchemy_and_the_data_frame(site, url):
         assert [row.key for row in names["related"]] == [row["key"] for row in site.similar(7, 5)]
         pytest.importorskip("pandas")
         exec(frame, names)
-        assert names["by_relation"]["count"].sum() == len(site.sql("TABLE indexer.links")) > 0
+        related = site.sql("SELECT 1 FROM indexer.links WHERE kind = 'related'")
+        assert names["by_relation"]["count"].sum() == len(related) > 0
     finally:
         names["engine"].dispose()

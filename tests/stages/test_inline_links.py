@@ -140,15 +140,15 @@ def test_rare_terms_lead_to_their_fullest_treatment(index, write_jsonl, monkeypa
 
     def night(news):
         index.run(write_jsonl([{"id": k, "text": text} for k, text in news.items()]), language="en")
-        return {key: links for key in news if (links := index.links(key, kind="inline"))}
+        return {key for key in news if "Quarrendon|" in marked(index, key)}
 
     assert not night({key: text for key, text in NEWS.items() if key != "portrait"})
-    assert night(NEWS).keys() == {"report"}
+    assert night(NEWS) == {"report"}
     assert "of [Ottilie Quarrendon|portrait] lost" in marked(index, "report")
     index.block_anchor("ottilie quarrendon")
     assert not index.links("report", kind="inline")
     index.unblock_anchor("Ottilie  Quarrendon")
-    assert night(NEWS | {"portrait": NEWS["portrait"] + " She won."}).keys() == {"report"}
+    assert night(NEWS | {"portrait": NEWS["portrait"] + " She won."}) == {"report"}
     assert not night(NEWS | {"portrait": NEWS["portrait"].replace("Quarrendon", "Smith")})
 
 
