@@ -23,7 +23,7 @@ from indexer.errors import BusyError, UsageError
 
 MARKER = ".indexer-output"  # Keeps a run from indexing the folder.
 _SCRATCH = f"{MARKER}.tmp"
-_CHUNK = 1 << 20
+_CHUNK = 1 << 16
 _EMPTY = xxhash.xxh3_64_hexdigest(b"")  # What a power cut leaves of a new file.
 _NO_FILE = "not a regular file"
 

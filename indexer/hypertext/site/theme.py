@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ class Theme:
 
     def __init__(self, folder: Path | None, language: str, title: str) -> None:
         self.say = say = Wording(language)
+        self._template = cache(self._load)
         self._folders = [folder, _OURS] if folder else [_OURS]
         defaults = jinja2.PrefixLoader({"default": jinja2.FileSystemLoader(_OURS)})
         self._environment = environment = jinja2.Environment(
@@ -45,13 +47,18 @@ class Theme:
             "percent": say.percent,
         }
 
+    def _load(self, name: str) -> jinja2.Template:
+        template = self._environment.get_template(name)
+        template.globals = dict(template.globals)  # Each page would flatten the chain of them.
+        return template
+
     def page(
         self, template: str, address: str, heading: str, section: str = "", **values: Any
     ) -> File:
         values |= {"root": addresses.root_from(address), "address": address}
         try:
-            page = self._environment.get_template(template)
-            return address, page.render(values, heading=heading, section=section).encode()
+            page = self._template(template).render(values, heading=heading, section=section)
+            return address, page.encode()
         except Exception as error:  # A template can fail in any way that Python can.
             if len(self._folders) == 1:
                 raise
