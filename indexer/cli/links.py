@@ -6,8 +6,9 @@ import typer
 from typer import Argument, Option
 
 from indexer.cli.filters import Key, Keys
-from indexer.cli.options import STYLE, Db, Form, InCollection, open_index
+from indexer.cli.options import STYLE, Db, Form, InCollection, Quiet, open_index
 from indexer.cli.output import Format, print_rows
+from indexer.cli.progress import show_log
 
 app = typer.Typer()
 block_app = typer.Typer(help="Keep links off some words, or away from a document.", **STYLE)
@@ -41,15 +42,19 @@ def links(
 
 
 @block_app.command("anchor")
-def block_anchor(phrases: Phrases, db: Db = None) -> None:
+def block_anchor(phrases: Phrases, quiet: Quiet = False, db: Db = None) -> None:
     """Set no link on these words, in any of their forms."""
+    show_log(quiet)
     with open_index(db) as index:
         index.block_anchor(*phrases)
 
 
 @block_app.command("target")
-def block_target(keys: Keys, collection: InCollection = None, db: Db = None) -> None:
+def block_target(
+    keys: Keys, collection: InCollection = None, quiet: Quiet = False, db: Db = None
+) -> None:
     """Let no link lead to these documents."""
+    show_log(quiet)
     with open_index(db) as index:
         index.block_target(*keys, collection=collection)
 
@@ -62,14 +67,18 @@ def block_list(form: Form = Format.TABLE, db: Db = None) -> None:
 
 
 @unblock_app.command("anchor")
-def unblock_anchor(phrases: Phrases, db: Db = None) -> None:
+def unblock_anchor(phrases: Phrases, quiet: Quiet = False, db: Db = None) -> None:
     """Allow links on these words again."""
+    show_log(quiet)
     with open_index(db) as index:
         index.unblock_anchor(*phrases)
 
 
 @unblock_app.command("target")
-def unblock_target(keys: Keys, collection: InCollection = None, db: Db = None) -> None:
+def unblock_target(
+    keys: Keys, collection: InCollection = None, quiet: Quiet = False, db: Db = None
+) -> None:
     """Allow links to these documents again."""
+    show_log(quiet)
     with open_index(db) as index:
         index.unblock_target(*keys, collection=collection)

@@ -102,8 +102,10 @@ def term_anchors(prose: Prose, proposals: Proposals, vectors: Vectors, term_ids:
     is_good &= prose.ends[words] - prose.starts[words] > 2
     is_good &= ~prose.is_number(words)
     first, last = words.copy(), words.copy()
-    for edge, step in (first, -1), (last, 1):
-        growing = np.flatnonzero(is_good)
+    # The capitalised word beside a German genitive is seldom part of a name: "Neros Vorliebe".
+    may_be_genitive = prose.is_at(prose.ends[words] - 1, b"s") & prose.capitalises_nouns
+    for edge, step, gaps in (first, -1, prose.starts[words] - 1), (last, 1, prose.ends[words]):
+        growing = np.flatnonzero(is_good & ~(may_be_genitive & prose.is_at(gaps, b" ")))
         while len(growing := growing[prose.goes_on(edge[growing], step)]):
             edge[growing] += step
             wanted = vocabulary.terms.ids[terms[edge[growing]]]

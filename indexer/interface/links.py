@@ -72,7 +72,7 @@ class Links(Session):
         ]
         if not found:
             what = f"the {wanted.kind} {wanted.value[:200]!r}"
-            raise UsageError(f"{what} is not blocked; see what is with: indexer block list")
+            raise UsageError(f"{what} is not blocked; list the blocks with: indexer block list")
         if len(found) > 1:
             raise UsageError(f"the key {wanted.value!r} is in several collections; name one")
         return found[0]

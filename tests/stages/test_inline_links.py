@@ -55,15 +55,8 @@ def records_of(texts):
     records = [{"id": key, "title": title, "text": text} for key, (title, text) in ENTRIES.items()]
     records[0]["aliases"] = ["Sagbutt"]
     records += [{"id": f"t{n}", "text": plain(text)} for n, text in enumerate(texts)]
-    return [
-        r
-        | {
-            "language": "de"
-            if " der " in r["text"].lower() or "Öl" in r["text"] or "ä" in r["text"]
-            else "en"
-        }
-        for r in records
-    ]
+    german = {"oil", "four", "dough", "t10", "t11"}
+    return [record | {"language": "de" if record["id"] in german else "en"} for record in records]
 
 
 def marked(index, key):
@@ -150,6 +143,20 @@ def test_rare_terms_lead_to_their_fullest_treatment(index, write_jsonl, monkeypa
     index.unblock_anchor("Ottilie  Quarrendon")
     assert night(NEWS | {"portrait": NEWS["portrait"] + " She won."}) == {"report"}
     assert not night(NEWS | {"portrait": NEWS["portrait"].replace("Quarrendon", "Smith")})
+
+
+def test_a_german_anchor_takes_in_a_name_but_not_a_genitives_noun(index, write_jsonl):
+    texts = {
+        "home": "Ottilie Quarrendon segelt. Quarrendon hat eine Vorliebe: "
+        "Quarrendon mag Katamarane.",
+        "name": "Auf Katamarane setzt auch Ottilie Quarrendon.",
+        "genitive": "Für Katamarane ist Quarrendons Vorliebe bekannt.",
+    }
+    index.run(
+        write_jsonl([{"id": key, "text": text} for key, text in texts.items()]), language="de"
+    )
+    assert "auch [Ottilie Quarrendon|home]." in marked(index, "name")
+    assert "ist [Quarrendons|home] Vorliebe" in marked(index, "genitive")
 
 
 def test_blocks_hold_at_once_and_until_they_are_lifted(index, url, write_jsonl):
