@@ -164,9 +164,10 @@ def test_a_dry_run_creates_nothing(new_database, write_jsonl, tmp_path):
 
 def test_until_stops_after_a_stage_and_the_next_run_catches_up(index, write_jsonl):
     index.run(write_jsonl(RECORDS), until="documents")
+    views = "documents", "postings", "edges", "neighbours", "clusters", "links"
     for done, stage in enumerate(STAGES, 1):
         index.run(until=stage)
-        filled = [bool(rows) for rows in snapshot(index).values()]
+        filled = [bool(rows) for rows in snapshot(index, *views).values()]
         assert filled == [True] * done + [False] * (len(STAGES) - done)
 
 
