@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from indexer.clustering.labels import Excerpt
+from indexer.clustering.labels import EXCERPT_CHARACTERS, Excerpt
 from indexer.errors import UsageError
 from indexer.hashing import number
 from indexer.methods.documents import Documents
@@ -15,7 +15,6 @@ from indexer.similarity.vectors import Part, Vectors
 from indexer.sources.records import Document
 from indexer.stages.archive import positions_of
 from indexer.stages.differences import stored_documents
-from indexer.stages.excerpts import read_excerpts
 from indexer.store import binary, lexicons, runs, state
 from indexer.store.clusters import NEW_IDS
 from indexer.store.database import Database
@@ -28,6 +27,9 @@ _CHOSEN = """
                  FROM indexer.documents WHERE %s OR id = ANY(%s::integer[]))
     ORDER BY key, collection
 """
+_EXCERPTS = f"""SELECT title, substr(body, 1, {EXCERPT_CHARACTERS}), language
+                FROM unnest(%s::integer[]) WITH ORDINALITY AS wanted (id, place)
+                JOIN documents USING (id) ORDER BY place"""
 _VECTORS = """SELECT document_id, terms, counts, marks FROM vectors
               WHERE document_id = ANY(%s::integer[])"""
 _VECTORS_AT_ONCE = 20_000
@@ -53,7 +55,7 @@ class Stored(Documents):
         return list(map(stored_documents(self._writer, ids).__getitem__, ids))
 
     def excerpts(self, rows: list[int]) -> Sequence[Excerpt]:
-        return read_excerpts(self._writer.fetch, self.ids[rows].tolist())
+        return [Excerpt(*row) for row in self._writer.fetch(_EXCERPTS, self.ids[rows])]
 
     def lexicon(self, language: str) -> Lexicon:
         if language not in self._lexicons:
