@@ -143,7 +143,9 @@ def test_a_saved_filter_and_a_collection_choose_together(archive, tmp_path):
     }
 
 
-def test_shards_and_processes_do_not_matter_and_long_lists_are_paged(site, archive, tmp_path, monkeypatch):
+def test_shards_and_processes_do_not_matter_and_long_lists_are_paged(
+    site, archive, tmp_path, monkeypatch
+):
     monkeypatch.setattr(reading, "_SHARD_DOCUMENTS", 25)
     monkeypatch.setattr(reading, "_BLOCK", 16)
     monkeypatch.setattr(build, "_FORK_FROM", 0)
