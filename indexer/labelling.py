@@ -1,14 +1,13 @@
 """Labels for any groups of stored documents. It reads only public views."""
 
 from collections.abc import Sequence
-from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from indexer.clustering.labels import Label, label_groups
+from indexer.clustering.labels import Label
 from indexer.ragged import Array, Lines
-from indexer.stages.excerpts import read_excerpts
+from indexer.stages.excerpts import label_stored
 from indexer.store.database import Connection
 from indexer.text.lexicon import Lexicon, Scale, WordList, compile_lexicon
 
@@ -31,7 +30,6 @@ def label_documents(
     def fetch(query: str, *parameters: Any) -> list[Any]:
         return connection.execute(query, parameters, binary=True).fetchall()
 
-    @cache
     def lexicon_of(language: str) -> Lexicon:
         rows = fetch(_COMMON_FORMS, language)
         forms, terms, frequencies = zip(*rows, strict=True) if rows else [()] * 3
@@ -40,4 +38,4 @@ def label_documents(
 
     stop_terms = [word for (word,) in fetch("SELECT word FROM indexer.stop_terms")]
     families = [0] * len(groups) if families is None else families
-    return label_groups(groups, families, partial(read_excerpts, fetch), lexicon_of, stop_terms)
+    return label_stored(fetch, groups, families, lexicon_of, stop_terms)

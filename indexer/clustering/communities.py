@@ -1,86 +1,91 @@
-"""Communities of the neighbour graph. A membership holds a number per document, or -1 for none."""
+"""Votes and communities in the neighbour graph. A membership has a number per document, or -1."""
 
 import numpy as np
 
-from indexer.ragged import Array
+from indexer.ragged import Array, offsets_of
 from indexer.similarity.neighbours import Neighbours
 
-GRAPH_PLACES = 10
+_PLACES = 10
 _SEED = 1
 
 
-def communities(lists: Neighbours, known: Array) -> Array:
-    """Keep the memberships in `known` and place the other documents.
+def graph_of(lists: Neighbours) -> Neighbours:
+    """The head of each list, with scores that sum to 1: each document has one vote."""
+    scores = lists.scores[:, :_PLACES]
+    return Neighbours(lists.rows[:, :_PLACES], scores / scores.sum(axis=1).clip(1e-12)[:, None])
 
-    One that has most of its neighbours in communities joins the strongest of them. The rest, in a
-    fresh build all, form new ones by the Leiden algorithm.
+
+def around(graph: Neighbours, membership: Array, nodes: Array) -> Array:
+    """A row per node: the memberships of its neighbours."""
+    rows = graph.rows[nodes]
+    return np.where(rows >= 0, membership[rows], -1)
+
+
+def support(graph: Neighbours, membership: Array, nodes: Array) -> Array:
+    """The share of each node's vote that goes to its own community."""
+    is_alike = around(graph, membership, nodes) == membership[nodes, None]
+    return (graph.scores[nodes] * is_alike).sum(axis=1)
+
+
+def vote(graph: Neighbours, theirs: Array, nodes: Array) -> tuple[Array, Array]:
+    """Of each row of `theirs`, the community with the most weight, or -1; and that weight."""
+    weights = graph.scores[nodes] * (theirs >= 0)
+    sums = ((theirs[:, :, None] == theirs[:, None, :]) * weights[:, None, :]).sum(axis=2)
+    return theirs[np.arange(len(nodes)), sums.argmax(axis=1)], sums.max(axis=1)
+
+
+def join(graph: Neighbours, membership: Array, nodes: Array, within: Array | None = None) -> Array:
+    """Let the nodes join their neighbours, wave after wave. Returns those that none reaches.
+
+    With `within`, only neighbours that have the node's number in it count.
     """
-    rows, scores = lists.rows[:, :GRAPH_PLACES], lists.scores[:, :GRAPH_PLACES]
-    has_neighbour = rows[:, 0] >= 0
-    membership = _without_singles(np.where(has_neighbour, known, -1))
-    _join(membership, rows, scores, quorum=0.5)
-    rest = np.flatnonzero((membership < 0) & has_neighbour)
-    membership[rest] = _leiden(rows, scores, rest) + membership.max(initial=-1) + 1
-    membership = _without_singles(membership)
-    _join(membership, rows, scores, quorum=0)
-    return membership
+    while len(nodes):
+        theirs = around(graph, membership, nodes)
+        if within is not None:
+            theirs[around(graph, within, nodes) != within[nodes, None]] = -1
+        membership[nodes] = vote(graph, theirs, nodes)[0]
+        if (membership[nodes] < 0).all():
+            break
+        nodes = nodes[membership[nodes] < 0]
+    return nodes
 
 
-def inherit_ids(membership: Array, old_ids: Array, last_id: int) -> Array:
-    """Each document's cluster id. A community keeps the id it shares most members with."""
-    both = (membership >= 0) & (old_ids >= 0)
-    pairs = membership[both].astype(np.int64) << 32 | old_ids[both]
-    pairs, overlaps = np.unique(pairs, return_counts=True)
-    ids = np.full(membership.max(initial=-1) + 2, -1, np.int32)
-    taken = set()
-    for pair in pairs[np.argsort(-overlaps, kind="stable")].tolist():
-        community, old_id = divmod(pair, 1 << 32)
-        if ids[community] < 0 and old_id not in taken:
-            ids[community] = old_id
-            taken.add(old_id)
-    present, firsts, sizes = np.unique(membership, return_index=True, return_counts=True)
-    present = present[np.lexsort((firsts, -sizes))]
-    unnamed = present[(present >= 0) & (ids[present] < 0)]
-    ids[unnamed] = last_id + 1 + np.arange(len(unnamed))
-    return ids[membership]
+def modularity(graph: Neighbours, membership: Array, nodes: Array) -> float:
+    """How much more of the nodes' votes stays in their communities than chance would keep."""
+    shares = np.bincount(membership[nodes]) / len(nodes)
+    return float(support(graph, membership, nodes).mean() - shares @ shares)
 
 
-def _without_singles(membership: Array) -> Array:
-    sizes = np.bincount(membership + 1)
-    return np.where(sizes[membership + 1] > 1, membership, -1)
-
-
-def _join(membership: Array, rows: Array, scores: Array, quorum: float) -> None:
-    while (membership >= 0).any():
-        waiting = np.flatnonzero(membership < 0)
-        theirs = np.where(rows[waiting] >= 0, membership[rows[waiting]], -1)
-        weights = scores[waiting] * (theirs >= 0)
-        joins = weights.sum(axis=1) > quorum * scores[waiting].sum(axis=1)
-        if not joins.any():
-            return
-        theirs, weights = theirs[joins], weights[joins]
-        votes = ((theirs[:, :, None] == theirs[:, None, :]) * weights[:, None, :]).sum(axis=2)
-        membership[waiting[joins]] = theirs[np.arange(len(theirs)), votes.argmax(axis=1)]
-
-
-def _leiden(rows: Array, scores: Array, nodes: Array) -> Array:
-    """Communities of the graph among `nodes`. A pair on both ends' lists weighs double."""
-    positions = np.full(len(rows) + 1, -1, np.int32)
-    positions[nodes] = np.arange(len(nodes))
-    targets = positions[rows[nodes]]
-    sources, places = np.nonzero(targets >= 0)
-    if not len(sources):
-        return np.arange(len(nodes))
-
-    # Slow to import, and most nights do without them.
+def leiden(graph: Neighbours, nodes: Array, resolution: float = 1) -> Array:
+    """Communities among the nodes, which are ascending. They are numbered from the largest."""
     from graspologic_native import leiden_csr
-    from scipy.sparse import csr_array
 
-    weights = scores[nodes][sources, places].astype(np.float64)
-    graph = csr_array((weights, (sources, targets[sources, places])), (len(nodes), len(nodes)))
-    graph = graph + graph.T
-    offsets, others = graph.indptr.astype(np.int64), graph.indices.astype(np.int32)
-    _, found = leiden_csr(offsets, others, graph.data, len(nodes), seed=_SEED)
-    membership = np.empty(len(nodes), np.int64)
+    rows, count = graph.rows[nodes], len(nodes)
+    positions = np.searchsorted(nodes, rows).clip(max=count - 1)
+    sources, places = np.nonzero(nodes[positions] == rows)
+    if not len(sources):
+        return np.arange(count)
+    targets, scores = positions[sources, places], graph.scores[nodes][sources, places]
+    both_ways = np.append(sources * count + targets, targets * count + sources)
+    pairs, numbers = np.unique(both_ways, return_inverse=True)
+    weights = np.bincount(numbers, np.tile(scores, 2))
+    offsets = offsets_of(np.bincount(pairs // count, minlength=count))
+    others = (pairs % count).astype(np.int32)
+    _, found = leiden_csr(offsets, others, weights, count, resolution, seed=_SEED)
+    membership = np.empty(count, np.int64)
     membership[list(found)] = list(found.values())
-    return membership
+    return by_size(membership)
+
+
+def by_size(membership: Array) -> Array:
+    """Number the communities from 0, the largest first and ties by their first members."""
+    _, firsts, numbers, sizes = np.unique(membership, True, True, True)
+    return np.argsort(np.lexsort((firsts, -sizes)))[numbers]
+
+
+def members_of(membership: Array) -> dict[int, Array]:
+    """The ascending members of each community, by ascending number."""
+    order = np.flatnonzero(membership >= 0)
+    order = order[np.argsort(membership[order], kind="stable")]
+    numbers, firsts = np.unique(membership[order], return_index=True)
+    return dict(zip(numbers.tolist(), np.split(order, firsts)[1:], strict=True))

@@ -5,23 +5,24 @@ Names are short, so only the top of the tree is built, a level at a time.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from indexer.hashing import number
-from indexer.ragged import Array, Lines, joined, owners
+from indexer.ragged import Array, Lines, owners
+from indexer.text.boilerplate import without_boilerplate
 from indexer.text.lexicon import Lexicon
 from indexer.text.vocabulary import resolve
-from indexer.text.words import LAST_DIGIT, find_words, split, tidy
+from indexer.text.words import find_words, split, tidy
 
 MAX_WORDS = 4
 # Terms that are commoner in text at large stand only inside a phrase. Capitals raise the limit.
 _STOP_PROBABILITY = 1.2e-3
-_CAPITALISED_STOP_PROBABILITY = 2.5e-3
+_CAPITAL_STOP_PROBABILITY = 2.5e-3
 _MULTIPLIER = 0x2545F4914F6CDD1D
-_TITLE_WEIGHT = 2
+_TITLE_WEIGHT = 2.5
 
 # Signs of a noun: its capital, or else a word like these before it.
 _CAPITALISES_NOUNS = frozenset({"de", "lb"})
@@ -33,6 +34,8 @@ _BEFORE_NOUNS = {
     "nl": "de het een van",
     "pt": "o a os as um uma do da de dos das",
 }
+# After these a phrase is seldom in the form that a heading would have.
+_BEFORE_OBLIQUE = {"de": "des dem den der im am vom zum zur beim von mit in aus eines einem einen"}
 
 
 class Excerpt(NamedTuple):
@@ -49,11 +52,14 @@ class _Words:
     starts: Array
     ends: Array
     terms: Array
-    spellings: Array  # A hash.
+    forms: Array  # Hashes, like the spellings.
+    spellings: Array
     rarities: Array  # The negative logarithm of the term's probability.
     weights: Array
     is_content: Array
     is_noun: Array  # By the signs at this place, from 0 to 1.
+    is_name: Array  # It has a capital that neither its place nor its language calls for.
+    plainness: Array  # From 0 to 1: lower where the form is likely to be inflected.
     is_opener: Array  # Of a sentence or a line, where a capital says nothing.
     runs_on: Array  # Only a space or a hyphen parts it from the next word.
     is_hyphenated: Array  # With the next word.
@@ -76,36 +82,42 @@ class Phrases:
         own = slice(self.firsts[place], self.firsts[place] + self.lengths[self.numbers[place]])
         return set(self.words.terms[own][self.words.is_content[own]].tolist())
 
-    def spelled(self, places: Array) -> list[str]:
-        lasts = self.firsts[places] + self.lengths[self.numbers[places]] - 1
-        spans = self.words.starts[self.firsts[places]].tolist(), self.words.ends[lasts].tolist()
-        written = [self.data[start:end].decode() for start, end in zip(*spans, strict=True)]
-        return tidy(Lines.of(written)).tolist()
+    def spelling(self, places: Array) -> tuple[str, Array]:
+        """The best way in which these places write their phrase, and the texts that have it.
 
-    def in_commonest_spelling(self, places: Array) -> Array:
-        """Of the places of one phrase, those that write it as most do in mid-sentence."""
-        firsts, length = self.firsts[places], self.lengths[self.numbers[places[0]]]
-        hashes = self.words.spellings[firsts]
-        for step in range(1, length):
-            hashes = hashes * _MULTIPLIER + self.words.spellings[firsts + step]
-        spellings = number(hashes)[0]
-        votes = np.bincount(spellings, np.where(self.words.is_opener[firsts], 0.3, 1))
-        return places[spellings == votes.argmax()]
+        Titles and plain nouns choose the form, and places in mid-sentence its capitals.
+        """
+        words, steps = self.words, np.arange(self.lengths[self.numbers[places[0]]])
+        firsts, lasts = self.firsts[places], self.firsts[places] + steps[-1]
+        by_form = self.weights[places] ** 2 * (words.is_noun[lasts] + 0.1)
+        by_form *= np.minimum(words.plainness[firsts], words.plainness[lasts])
+        by_case = np.where(words.is_opener[firsts], 0.1, 1)
+        is_left = np.ones(len(places), bool)
+        for hashes, votes in (words.forms, by_form), (words.spellings, by_case):
+            variants = number(hashes[firsts[:, None] + steps] @ _MULTIPLIER**steps)[0]
+            is_left &= variants == np.bincount(variants, votes * is_left).argmax()
+        first = is_left.argmax()
+        written = self.data[words.starts[firsts[first]] : words.ends[lasts[first]]].decode()
+        return tidy(Lines.of([written])).tolist()[0], self.texts[places[is_left]]
 
 
 def find_phrases(
-    excerpts: Sequence[Excerpt], lexicon_of: Callable[[str], Lexicon], stop_terms: Sequence[str]
+    excerpts: Sequence[Excerpt],
+    lexicon_of: Callable[[str], Lexicon],
+    stop_terms: Sequence[str] = (),
+    boilerplate: Sequence[str] = (),
 ) -> Phrases:
     """Every content word, and the longer phrases that stand in two excerpts or more.
 
     A phrase starts and ends with a content word, crosses no punctuation and cuts no compound.
+    `boilerplate` has passages to pass over, with # for each number.
     """
-    words, data = _read(excerpts, lexicon_of, stop_terms)
+    ignored = split([passage.replace("#", "0").encode() for passage in boilerplate]).passages
+    words, data = _read(
+        excerpts, lambda texts, code: _words(texts, lexicon_of(code), stop_terms, ignored.values)
+    )
     is_whole = words.is_content & ~words.is_hyphenated
     is_bound = np.roll(words.is_hyphenated, 1)
-    # Where a content word follows, this one is more likely an adjective than a phrase's head.
-    is_head = ~(words.runs_on & np.roll(words.is_content, -1))
-    summed = np.append(0, np.cumsum(np.where(words.is_content, words.rarities, 0), dtype=float))
 
     at = np.flatnonzero(words.is_content & ~is_bound)
     hashes = words.terms[at]
@@ -128,87 +140,132 @@ def find_phrases(
 
     numbers, firsts, examples = (np.concatenate(parts) for parts in zip(*levels, strict=True))
     lengths = np.repeat(np.arange(1, MAX_WORDS + 1), [len(level[2]) for level in levels])
-    lasts = firsts + lengths[numbers] - 1
-    counts = np.bincount(numbers).astype(float)
-
-    # The share of a phrase's places that its commonest extension takes: "Angeles" is all but
-    # always part of "Los Angeles".
-    extended = np.zeros(count)
-    for shorter in range(1, MAX_WORDS):
-        longer = np.flatnonzero(lengths > shorter)
-        for starts in examples[longer], examples[longer] + lengths[longer] - shorter:
-            parts = node_at[shorter - 1, starts]
-            np.maximum.at(extended, parts[parts >= 0], counts[longer][parts >= 0])
-    completeness = 1.05 - np.minimum(extended / counts, 1) ** 2
-
-    nouns = (np.bincount(numbers, words.is_noun[lasts]) + 0.2) / (counts + 1)
-    heads = (np.bincount(numbers, is_head[lasts]) + 0.5) / (counts + 1)
-    form = np.minimum(nouns / 0.5, 1) ** 2 * np.minimum(heads / 0.55, 1) ** 2
-    rarity = np.minimum(summed[examples + lengths] - summed[examples], 18) - 4
-    merits = completeness * form * np.sqrt(rarity.clip(1)) * np.where(lengths > 1, 1.3, 1)
+    merits = _merits(words, numbers, firsts, lengths, examples, node_at)
     return Phrases(
         numbers, words.texts[firsts], words.weights[firsts], firsts, lengths, merits, words, data
     )
 
 
+def _merits(
+    words: _Words, numbers: Array, firsts: Array, lengths: Array, examples: Array, node_at: Array
+) -> Array:
+    """About 1 for a whole noun phrase that is not a commonplace, and less for anything else.
+
+    `examples` has a first word for each phrase, and `node_at` the phrase by length and first word.
+    """
+    lasts, counts = firsts + lengths[numbers] - 1, np.bincount(numbers).astype(float)
+
+    def share(signs: Array, prior: float) -> Array:
+        return (np.bincount(numbers, signs) + prior) / (counts + 1)
+
+    # "Angeles" is nearly always part of "Los Angeles".
+    extended = np.zeros(len(counts))
+    for shorter in range(1, MAX_WORDS):
+        longer = np.flatnonzero(lengths > shorter)
+        for starts in examples[longer], examples[longer] + lengths[longer] - shorter:
+            parts = node_at[shorter - 1, starts]
+            np.maximum.at(extended, parts[parts >= 0], counts[longer][parts >= 0])
+    merits = 1.05 - (extended / counts).clip(max=1) ** 3
+
+    # A word that a content word follows is more likely an adjective than the head of a phrase.
+    is_head = ~(words.runs_on & np.roll(words.is_content, -1))
+    nouns = share(words.is_noun[lasts], 0.2)
+    merits *= (nouns / 0.5).clip(max=1) ** 2 * (share(is_head[lasts], 0.5) / 0.5).clip(max=1) ** 1.5
+    # A subject makes a better heading than one of its people or places.
+    merits *= 1 - 0.3 * share(words.is_name[lasts], 0)
+
+    rarities, has_stop_word = words.rarities[examples], np.zeros(len(counts), bool)
+    for step in range(1, MAX_WORDS):
+        inside = examples + np.minimum(step, lengths - 1)
+        rarities = rarities + words.rarities[inside] * (step < lengths)
+        has_stop_word |= ~words.is_content[inside]
+    merits *= ((rarities - 5.5) / 4).clip(0.1, 1)
+
+    # Several words say more than one, unless the first goes with anything, as "said" does.
+    opening = node_at[0, examples]
+    bond = np.where(opening >= 0, counts / counts[opening], 1).clip(max=1) ** 0.15
+    opens_with_noun = (nouns[opening] / 0.5).clip(max=1)
+    bond *= np.where(has_stop_word, 0.7 * opens_with_noun, 1)
+    bond *= np.where(words.rarities[examples] < 10, opens_with_noun.clip(0.55), 1)
+    return merits * np.where(lengths > 1, 1.8 * bond, 1)
+
+
 def _read(
-    excerpts: Sequence[Excerpt], lexicon_of: Callable[[str], Lexicon], stop_terms: Sequence[str]
+    excerpts: Sequence[Excerpt], words_of: Callable[[list[bytes], str], tuple[_Words, bytes]]
 ) -> tuple[_Words, bytes]:
-    parts, blocks = [], [b""]
+    """The words of all languages, and the bytes that their `starts` and `ends` point into."""
+    parts, data = [], b""
     for language in sorted({excerpt.language for excerpt in excerpts}):
         rows = [row for row, excerpt in enumerate(excerpts) if excerpt.language == language]
         texts = [text.encode() for row in rows for text in excerpts[row][:2]]
-        lexicon, offset = lexicon_of(language), sum(map(len, blocks))
-        data, starts, ends, openers = find_words(texts)
-        listed = " ".join(stop_terms), _BEFORE_NOUNS.get(language, "")
-        shards = split(texts), split([text.encode() for text in listed])
-        vocabulary = resolve(shards, lexicon)
-        running, special = vocabulary.running_text(0), vocabulary.running_text(1)
-        stopped, articles = np.split(special, shards[1].offsets[1:2])
-        terms, forms, spellings = vocabulary.word_hashes
-        probabilities = vocabulary.terms.probabilities[vocabulary.spelling_terms]
+        words, own = words_of(texts, language)
+        moved = {"starts": words.starts + len(data), "ends": words.ends + len(data)}
+        parts.append(replace(words, texts=np.array(rows, np.int32)[words.texts], **moved))
+        data += own
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return parts[0] if len(parts) == 1 else _Words(*map(np.concatenate, columns)), data
 
-        is_opener = np.zeros(len(starts), bool)
-        is_opener[openers[:-1]] = True
-        written = vocabulary.spellings.tolist()
-        has_capital = np.fromiter((not word.islower() for word in written), bool, len(written))
-        is_word = np.fromiter((len(word) > 1 for word in written), bool, len(written))
-        is_word &= vocabulary.spellings.values[vocabulary.spellings.offsets[:-1]] > LAST_DIGIT
-        is_word &= ~np.isin(terms, terms[stopped])
-        is_capitalised = has_capital[running] & ~is_opener
-        is_content = (is_word & (probabilities < _STOP_PROBABILITY))[running]
-        is_content |= (
-            is_capitalised & (is_word & (probabilities < _CAPITALISED_STOP_PROBABILITY))[running]
-        )
-        is_close = np.append(starts[1:], 0) == ends + 1
-        is_hyphenated = is_close & (data[ends] == ord("-"))
-        runs_on = is_hyphenated | is_close & (data[ends] == ord(" "))
 
-        if language in _CAPITALISES_NOUNS:
-            is_noun = np.where(is_opener, 0.3, is_capitalised)
-        elif len(articles):
-            follows = np.roll(np.isin(forms, forms[articles])[running] & is_close, 1)
-            follows |= np.roll(follows & is_content & runs_on, 1)
-            is_noun = np.where(is_opener, 0.3, follows | is_capitalised)
-        else:
-            is_noun = np.ones(len(starts))
-        halves = owners(shards[0].offsets)
-        parts.append(
-            (
-                np.array(rows, np.int32)[halves >> 1],
-                starts + offset,
-                ends + offset,
-                terms[running],
-                spellings[running],
-                -np.log(probabilities).astype(np.float32)[running],
-                np.where(halves & 1, 1, _TITLE_WEIGHT).astype(np.float32),
-                is_content,
-                is_noun.astype(np.float32),
-                is_opener,
-                runs_on,
-                is_hyphenated,
-            )
-        )
-        blocks.append(data.tobytes())
-    columns = (joined(column, column[0].dtype) for column in zip(*parts, strict=True))
-    return _Words(*columns), b"".join(blocks)
+def _words(
+    texts: list[bytes], lexicon: Lexicon, stop_terms: Sequence[str], boilerplate: Array
+) -> tuple[_Words, bytes]:
+    """`texts` are titles and bodies in turn."""
+    language = lexicon.language
+    data, starts, ends, openers = find_words(texts)
+    lists = " ".join(stop_terms), _BEFORE_NOUNS.get(language, ""), _BEFORE_OBLIQUE.get(language, "")
+    shards = split(texts), split([text.encode() for text in lists])
+    vocabulary = resolve(shards, lexicon)
+    running = vocabulary.running_text(0).astype(np.intp)
+    stopped, articles, oblique = np.split(vocabulary.running_text(1), shards[1].offsets[1:-1])
+    terms, forms, spellings = vocabulary.word_hashes
+    probabilities = vocabulary.terms.probabilities[vocabulary.spelling_terms]
+    written = vocabulary.spellings.tolist()
+
+    def where(test: Callable[[str], bool]) -> Array:
+        return np.fromiter(map(test, written), bool, len(written))
+
+    is_opener = np.zeros(len(starts), bool)
+    is_opener[openers[:-1]] = True
+    is_capitalised = where(lambda word: word != word.lower())[running] & ~is_opener
+    is_word = where(lambda word: len(word) > 1 and not word[0].isdigit())
+    is_word &= ~np.isin(terms, terms[stopped])
+    is_content = (is_word & (probabilities < _STOP_PROBABILITY))[running]
+    is_content |= is_capitalised & (is_word & (probabilities < _CAPITAL_STOP_PROBABILITY))[running]
+    is_read = np.zeros(len(starts), bool)
+    is_read[without_boilerplate(shards[0], np.arange(len(starts)), boilerplate).values] = True
+    is_content &= is_read
+    is_close, gaps = np.roll(starts, -1) == ends + 1, data[ends]
+    is_hyphenated = is_close & (gaps == ord("-"))
+    runs_on = is_hyphenated | is_close & (gaps == ord(" "))
+
+    def follows(listed: Array) -> Array:
+        return np.roll(np.isin(forms, forms[listed])[running] & is_close, 1)
+
+    is_name, is_noun = is_capitalised, np.ones(len(starts), bool)
+    if language in _CAPITALISES_NOUNS:
+        is_name, is_noun = ~is_noun, is_capitalised
+    elif len(articles):
+        is_noun = follows(articles)
+        is_noun |= np.roll(is_noun & is_content & runs_on, 1) | is_capitalised
+    genitive = "s" if len(oblique) else ("'s", "’s")
+    plainness = np.where(where(lambda word: word.endswith(genitive)), 0.1, 1).astype(np.float32)
+    plainness = plainness[running] * np.where(follows(oblique), np.float32(0.1), 1)
+    halves = owners(shards[0].offsets)
+    words = _Words(
+        texts=halves >> 1,
+        starts=starts,
+        ends=ends,
+        terms=terms[running],
+        forms=forms[running],
+        spellings=spellings[running],
+        rarities=-np.log(probabilities).astype(np.float32)[running],
+        weights=np.array([_TITLE_WEIGHT, 1], np.float32)[halves & 1],
+        is_content=is_content,
+        is_noun=np.where(is_opener, np.float32(0.4), is_noun),
+        is_name=is_name,
+        plainness=plainness,
+        is_opener=is_opener,
+        runs_on=runs_on,
+        is_hyphenated=is_hyphenated,
+    )
+    return words, data.tobytes()

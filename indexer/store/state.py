@@ -10,6 +10,17 @@ from indexer.store.writer import Writer
 
 
 @dataclass(frozen=True)
+class Grouping:
+    """The last time that topics were found afresh."""
+
+    asked: int = 0  # The setting `topics`.
+    found: int = 0
+    documents: int = 0
+    last_document_id: int = 0
+    changes: int = 0  # Since then.
+
+
+@dataclass(frozen=True)
 class State:
     settings: Settings = field(default_factory=Settings)
     # Per stage, what its rows were made with. A stage that lags behind the documents has no entry.
@@ -19,6 +30,7 @@ class State:
     # The archive's size when the ranking's statistics were taken, and the changes since.
     documents_at_refresh: int = 0
     changes_since_refresh: int = 0
+    grouping: Grouping = field(default_factory=Grouping)
     # Rows by table, which spares counting them for the summary.
     totals: dict[str, int] = field(default_factory=dict)
 

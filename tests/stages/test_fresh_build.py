@@ -62,7 +62,7 @@ def test_the_example_archive_falls_into_its_six_subjects(index):
     clusters = index.sql("SELECT label, size FROM indexer.clusters")
     assert [cluster["size"] for cluster in clusters] == [10] * 6
     labels = [cluster["label"].lower() for cluster in clusters]
-    for word in "teig", "magma", "biene", "coffee", "star", "boat":
+    for word in "teig", "magma", "biene", "coffee", "star", "sail":
         assert sum(word in label for label in labels) == 1
     for view in "documents", "postings", "edges", "clusters", "links":
         assert index.sql(f"SELECT count(*) FROM indexer.{view}") == [
