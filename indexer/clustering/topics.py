@@ -128,8 +128,13 @@ def _place(graph: Neighbours, numbers: Array, first_free: int, most: int) -> Non
     topics = numbers[0]
     islands = join(graph, topics, np.flatnonzero((topics < 0) & (graph.rows[:, 0] >= 0)))
     if len(islands):
-        present, sizes = np.unique(topics[topics >= 0], return_counts=True)
-        topics[islands] = present[sizes.argmin()] if 0 < most <= len(present) else first_free
+        is_full = 0 < most <= len(members_of(topics))
+        topics[islands] = _smallest(topics) if is_full else first_free
+
+
+def _smallest(topics: Array) -> int:
+    members = members_of(topics)
+    return min(members, key=lambda topic: len(members[topic]), default=-1)
 
 
 def _split(
@@ -189,4 +194,6 @@ def _new_subjects(
             subjects.append((members, -1))
         elif len(near):
             subjects.append((members, int(near[ties.argmax()])))
+        elif not may_be_topic:
+            subjects.append((members, _smallest(topics)))
     return subjects
