@@ -16,6 +16,7 @@ from indexer.request import Summary
 
 if TYPE_CHECKING:
     from indexer.index import Index
+    from indexer.memory import Graph, relate
     from indexer.methods.options import Clustering
     from indexer.methods.snippets import cluster_snippets, overlap_snippets
 
@@ -23,6 +24,7 @@ __all__ = [
     "BusyError",
     "Clustering",
     "DatabaseError",
+    "Graph",
     "Index",
     "IndexerError",
     "RemovalError",
@@ -32,10 +34,13 @@ __all__ = [
     "UsageError",
     "cluster_snippets",
     "overlap_snippets",
+    "relate",
 ]
 
 _LAZY = {
     "Index": "index",
+    "Graph": "memory",
+    "relate": "memory",
     "Clustering": "methods.options",
     "cluster_snippets": "methods.snippets",
     "overlap_snippets": "methods.snippets",

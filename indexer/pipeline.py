@@ -2,12 +2,16 @@
 
 from functools import cache, partial
 
+import numpy as np
+
+from indexer.ragged import joined
 from indexer.request import Request
 from indexer.stages import (
     analysis,
     clusters,
     descriptors,
     documents,
+    duplicates,
     edges,
     links,
     mentions,
@@ -48,14 +52,13 @@ def run_stages(
         if request.until == "documents" and state.totals.get("postings"):
             analysis.count_spellings(writer, change, workers)
     todo = plan(request, state, settings, change, lexicons.versions(writer))
-    outdated = change.ids
 
     if "descriptors" in todo.stages:
         with clock.stage("descriptors") as workers:
             archive = descriptors.update(
                 writer, change, settings, todo.redoes("descriptors"), workers
             )
-        todo, outdated = todo.given(len(archive.changed_ids), len(archive.ids)), archive.changed_ids
+        todo = todo.given(len(archive.changed_ids), len(archive.ids))
     state = todo.state
     if "edges" in todo.stages:
         with clock.stage("edges") as workers:
@@ -73,6 +76,10 @@ def run_stages(
         with clock.stage("links") as workers:
             links.update(writer, archive, ranking, settings, todo.redoes("links"), workers)
 
-    for stage in todo.later if change.departed else ():
-        _FORGET[stage](writer, outdated)
+    if todo.later:
+        # The stages that are left behind must not go on showing a text that has gone or a copy.
+        gone = joined([shard.ids for shard in change.departed], np.int32)
+        gone = np.union1d(gone, duplicates.stored(writer)) if todo.stages else gone
+        for stage in todo.later if len(gone) else ():
+            _FORGET[stage](writer, gone)
     return change, state

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from indexer.settings import STAGES, Settings
+from indexer.settings import STAGES, Blocking, Settings
 
 DETECT = "auto"
 STDIN = "-"
@@ -39,7 +39,7 @@ class Request:
     rebuild: bool = False
     until: str = STAGES[-1]
     preset: str | None = None
-    settings: Mapping[str, float | None] = field(default_factory=dict)
+    settings: Mapping[str, float | Blocking | None] = field(default_factory=dict)
     stop_terms: tuple[str, ...] = ()
     unstop_terms: tuple[str, ...] = ()
     threads: int | None = None

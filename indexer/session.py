@@ -2,7 +2,8 @@
 
 import difflib
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 import psycopg
@@ -88,6 +89,16 @@ class Session:
             if isinstance(error.__cause__, _REFUSALS):
                 raise UsageError(str(error.__cause__.diag.message_primary)) from None
             raise
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Connection]:
+        """A connection that sees one finished run throughout, and cannot write."""
+        self._require_index()
+        connection = self._connect()
+        with self._database.reporting(), connection.transaction():
+            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+            connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
+            yield connection
 
     def _rerun(self, **request: Any) -> Summary:
         """A run that reads no source, for fields of `Request` that change the settings."""

@@ -19,6 +19,9 @@ T = TypeVar("T")
 # default of 5 ms it would mostly wait for the thread that parses.
 _SWITCH_SECONDS = 0.0002
 _MAX_WAITING_THREADS = 64
+# Few rows are cut finer, so that they too keep several threads busy.
+_LEAST_SHARDS = 8
+_LEAST_ROWS = 128
 
 # Calls a function with each partition and the further arguments, and lists the results in order.
 Partitions = Callable[..., list[Any]]
@@ -65,21 +68,26 @@ class Workers:
 
     def map(self, function: Callable[[Array], T], rows: Array) -> Iterator[T]:
         """Apply `function` to consecutive shards of `rows` and yield the results in order."""
-        starts = range(0, len(rows), self.shard_size)
-        shards = [rows[start : start + self.shard_size] for start in starts]
+        size = min(self.shard_size, max(len(rows) // _LEAST_SHARDS + 1, _LEAST_ROWS))
+        starts = range(0, len(rows), size)
+        shards = [rows[start : start + size] for start in starts]
         for start, result in zip(starts, self.executor.map(function, shards), strict=True):
-            self.report(min(start + self.shard_size, len(rows)), len(rows))
+            self.report(min(start + size, len(rows)), len(rows))
             yield result
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
 def started(
-    threads: int | None, shard_size: int, scheduler: str | None = None
+    threads: int | None = None, shard_size: int = Workers.shard_size, scheduler: str | None = None
 ) -> Iterator[Workers]:
     """By default with one thread for each core, here and on the scheduler's machines."""
     machines = _cluster(scheduler) if scheduler else Machines()
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = threads or (cores or 1) + min(machines.threads, _MAX_WAITING_THREADS)
+    threads = threads or cores() + min(machines.threads, _MAX_WAITING_THREADS)
     workers = Workers(ThreadPoolExecutor(threads, "indexer-worker"), shard_size, machines=machines)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)

@@ -1,11 +1,16 @@
 """Archives to test with, and ways to compare indexes."""
 
 import random
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import urlencode
 
 import wordfreq
+
+from indexer.workers import Machines
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples" / "archive"
@@ -35,6 +40,19 @@ def snapshot(index, *views):
     """The named views, or all, as sorted lists of tuples."""
     rows = {view: index.sql(_NAMED + _QUERIES[view]) for view in views or _QUERIES}
     return {view: sorted((tuple(r.values()) for r in rows[view]), key=repr) for view in rows}
+
+
+@dataclass(frozen=True)
+class Partitioned(Machines):
+    """Cuts the documents as a cluster does, in this process."""
+
+    parts: int
+
+    @contextmanager
+    def partition(self, cut, rows):
+        borders = [rows * part // self.parts for part in range(self.parts + 1)]
+        held = [cut(*span) for span in pairwise(borders)]
+        yield lambda function, *arguments: [function(part, *arguments) for part in held]
 
 
 def url_with(url, **parts):

@@ -10,7 +10,7 @@ import typer
 from typer import Argument, Option
 
 from indexer.cli.options import Db, Form, InCollection, open_index, passed_on
-from indexer.cli.output import Format, _print_json, _write_utf8, print_rows
+from indexer.cli.output import Format, print_json, print_rows, write_utf8
 
 if TYPE_CHECKING:
     from indexer.hypertext.charts import Chart
@@ -53,7 +53,7 @@ def map_(
     db: Db = None,
 ) -> None:
     """Draw the documents around one as SVG, or export the graph as GraphML."""
-    _write_utf8()
+    write_utf8()
     with open_index(db) as index:
         target = sys.stdout if output in (None, "-") else output
         index.map(**passed_on(context, {"output", "db"}), output=target)
@@ -65,7 +65,7 @@ def stats(form: Form = Format.TABLE, db: Db = None) -> None:
     with open_index(db) as index:
         figures = index.stats()
     if form is Format.JSON:
-        _print_json(figures)
+        print_json(figures)
     elif form is Format.CSV:
         print_rows(_one_figure_a_row(figures), form)
     else:

@@ -35,9 +35,9 @@ def printable(text: str) -> str:
 
 def print_rows(rows: Sequence[dict[str, Any]], form: Format) -> None:
     if form is Format.JSON:
-        _print_json(rows)
+        print_json(rows)
     elif rows and form is Format.CSV:
-        _write_utf8()
+        write_utf8()
         writer = csv.writer(sys.stdout)
         writer.writerow(map(_csv_cell, rows[0]))
         writer.writerows(map(_csv_cell, row.values()) for row in rows)
@@ -47,7 +47,7 @@ def print_rows(rows: Sequence[dict[str, Any]], form: Format) -> None:
 
 def print_summary(summary: Summary, form: Format) -> None:
     if form is Format.JSON:
-        return _print_json(asdict(summary))
+        return print_json(asdict(summary))
     if form is Format.CSV:
         return print_rows([asdict(summary)], form)
     totals = {name: getattr(summary, name) for name in ("documents", "edges", "clusters", "links")}
@@ -90,13 +90,13 @@ def _json(value: Any, indent: int | None = None) -> str:
     return _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
-def _write_utf8() -> None:
+def write_utf8() -> None:
     """Data must not depend on the locale, which may lack most letters."""
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
 
 
-def _print_json(value: Any) -> None:
-    _write_utf8()
+def print_json(value: Any) -> None:
+    write_utf8()
     print(_json(value, indent=2 if sys.stdout.isatty() else None))
 
 

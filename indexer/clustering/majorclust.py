@@ -1,9 +1,9 @@
 """MajorClust (Stein and Niggemann): each document joins the cluster that attracts it most."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from indexer.kernel import kernel
 from indexer.ragged import Array
 from indexer.similarity.all_pairs import exceeds
 from indexer.similarity.neighbours import Neighbours
@@ -27,7 +27,7 @@ def majorclust(lists: Neighbours, threshold: float) -> Array:
     return np.where(np.diff(offsets) > 0, membership, -1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _settle(offsets: Array, others: Array, weights: Array, pull: Array, membership: Array) -> None:
     has_moved = True
     while has_moved:

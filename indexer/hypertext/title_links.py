@@ -87,7 +87,7 @@ class TitleLinker:
         """The log odds that an editor would link. docs/links.md explains each term."""
         first, last = found.words, found.words + self._titles.words[found.titles] - 1
         flags = self._flags[found.titles]
-        bits = self._titles.bits[found.titles] + _SYMBOL_BITS * flags["has_symbol"]
+        bits = found.bits + _SYMBOL_BITS * flags["has_symbol"]
         is_name = found.is_lettered & prose.is_capitalised(first) & ~prose.opens[first]
         size = len(self._vectors)  # The few titles of a small archive cannot crowd a text.
         return np.asarray(

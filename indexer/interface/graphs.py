@@ -1,8 +1,7 @@
 """Maps and statistics from Python."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
@@ -11,7 +10,6 @@ from indexer.arguments import Location, text
 from indexer.errors import UsageError
 from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, NEAREST
 from indexer.session import Session
-from indexer.store.database import Connection
 
 _RANGES = {
     "depth": (1, 10),
@@ -70,15 +68,6 @@ class Graphs(Session):
             from indexer.publishing.statistics import load_statistics
 
             return asdict(load_statistics(connection))
-
-    @contextmanager
-    def _snapshot(self) -> Iterator[Connection]:
-        self._require_index()
-        connection = self._connect()
-        with self._database.reporting(), connection.transaction():
-            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
-            yield connection
 
     def _start(self, key: str, collection: str | None) -> tuple[int, int]:
         """The ids of a document and of its leader."""

@@ -44,7 +44,5 @@ class Splicing(Session):
         choices = copy.Choices(
             collection, related, heading, path, texts(exclude), follow_links, threads
         )
-        connection = self._connect()
-        with self._database.reporting(), connection.transaction():
-            connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        with self._snapshot() as connection:
             return copy.write(connection, Path(archive), Path(out), choices)

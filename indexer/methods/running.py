@@ -3,9 +3,7 @@
 import logging
 import textwrap
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from os import cpu_count
 
 import numpy as np
 
@@ -27,7 +25,7 @@ from indexer.similarity.neighbours import Neighbours, rank_neighbours
 from indexer.similarity.search import build_index
 from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
-from indexer.workers import Workers
+from indexer.workers import started
 
 _NAME_CHARACTERS = 60
 _NAMED_AT_ONCE = 5000
@@ -128,8 +126,8 @@ def _weighted(documents: Documents) -> Weighted:
 def _ranked(weighted: Weighted, places: int) -> Neighbours:
     rows = np.arange(len(weighted), dtype=np.int64)
     index = build_index(weighted, hash_spans(rows.view(np.uint8), 8 * rows, 8 * rows + 8))
-    with ThreadPoolExecutor(cpu_count()) as executor:
-        return rank_neighbours(index, Mentions.join([]), places, Workers(executor))
+    with started() as workers:
+        return rank_neighbours(index, Mentions.join([]), places, workers)
 
 
 def _most_central_first(members: Array, centralities: Array) -> tuple[Array, Array]:

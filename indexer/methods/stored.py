@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from indexer.clustering.labels import EXCERPT_CHARACTERS, Excerpt
 from indexer.errors import UsageError
-from indexer.hashing import number
 from indexer.methods.documents import Documents
 from indexer.methods.running import Cluster, left_out
 from indexer.ragged import Array, joined
-from indexer.similarity.vectors import Part, Vectors
+from indexer.similarity.vectors import Part
 from indexer.sources.records import Document
 from indexer.stages.archive import positions_of
 from indexer.stages.differences import stored_documents
-from indexer.store import binary, lexicons, runs, state
+from indexer.store import lexicons, runs, state
 from indexer.store.clusters import NEW_IDS
 from indexer.store.database import Database
+from indexer.store.vectors import COLUMNS, part_of
 from indexer.store.writer import Writer
 from indexer.text.lexicon import Lexicon
 
@@ -30,8 +31,7 @@ _CHOSEN = """
 _EXCERPTS = f"""SELECT title, substr(body, 1, {EXCERPT_CHARACTERS}), language
                 FROM unnest(%s::integer[]) WITH ORDINALITY AS wanted (id, place)
                 JOIN documents USING (id) ORDER BY place"""
-_VECTORS = """SELECT document_id, terms, counts, marks FROM vectors
-              WHERE document_id = ANY(%s::integer[])"""
+_VECTORS = f"SELECT {COLUMNS} FROM vectors WHERE document_id = ANY(%s::integer[])"
 _VECTORS_AT_ONCE = 20_000
 # A run that changes documents has written to their table before it comes to the clusters. So
 # either it waits for this short transaction or this waits for it, and neither is turned away.
@@ -68,12 +68,8 @@ class Stored(Documents):
         parts = []
         for start in range(0, len(self), _VECTORS_AT_ONCE):
             wanted = self.ids[start : start + _VECTORS_AT_ONCE]
-            ids, terms, *small = zip(*self._writer.fetch(_VECTORS, wanted), strict=True)
-            term_ids = binary.unpacked(terms, ">i8")
-            numbers, firsts = number(hashes := term_ids.values.astype(np.int64))
-            counts, marks = (np.frombuffer(b"".join(cells), np.uint8) for cells in small)
-            vectors = Vectors(term_ids.offsets, numbers, counts, marks)
-            parts.append(Part(positions_of(np.array(ids), self.ids), vectors, hashes[firsts]))
+            part = part_of(self._writer.fetch(_VECTORS, wanted))
+            parts.append(replace(part, ids=positions_of(part.ids, self.ids)))
         return parts
 
     def boilerplate(self) -> Array:

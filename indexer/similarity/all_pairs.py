@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from indexer.errors import UsageError
+from indexer.kernel import kernel
 from indexer.ragged import Array, offsets_of, owners
 from indexer.similarity.measures import Measure
 from indexer.similarity.neighbours import Neighbours
@@ -68,7 +68,7 @@ def _compare_all(measure: Measure, places: int) -> Neighbours:
     return Neighbours(rows, scores)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _compare(
     forward: tuple[Array, Array, Array, Array],
     inverted: tuple[Array, Array, Array, Array],
@@ -113,7 +113,7 @@ def _compare(
             _replay(row, np.int64(-1), winners, scores)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _offer(owner: int, other: int, score: float, rows: Array, scores: Array) -> bool:
     place = rows.shape[1]
     while place and (
@@ -128,7 +128,7 @@ def _offer(owner: int, other: int, score: float, rows: Array, scores: Array) -> 
     return place < rows.shape[1]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _replay(row: int, entrant: int, winners: Array, scores: Array) -> None:
     match = len(winners) // 2 + row
     winners[match] = entrant

@@ -6,10 +6,10 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-from numba import njit
 
 from indexer.hashing import number
-from indexer.ragged import Array, Ragged, joined, offsets_of, owners, row_sums
+from indexer.kernel import kernel
+from indexer.ragged import Array, Ragged, gather, joined, offsets_of, owners, row_sums
 from indexer.similarity.search import cosines
 from indexer.similarity.weights import Weighted
 from indexer.text.vocabulary import Vocabulary
@@ -114,6 +114,7 @@ class Matches:
     words: Array  # The position of the first word.
     titles: Array  # A row of the index's titles.
     namesakes: Array
+    bits: Array  # The title's, or fewer where its words are commoner in the text's language.
     is_worded: Array  # Whether it is spelt like the title, but for the case of the first word.
     is_lettered: Array  # Whether it is spelt like the title.
 
@@ -144,7 +145,7 @@ def titles_of(names: Ragged, ids: Array, vocabulary: Vocabulary, stopped: Array)
     second = by_rarity[names.offsets[:-1] + (lengths > 1)]
     second = np.where(probabilities[second] < _RARE, second, rarest)
     key_terms = (vocabulary.terms.ids[terms[words]] for words in (rarest, second))
-    bits = row_sums(names.offsets, -np.log2(probabilities)).astype(np.float32)
+    bits = _bits(names, vocabulary)
     titles = Titles(ids, *hashes, *key_terms, places, lengths.astype(np.int32), bits)  # type: ignore[call-arg]
     return titles.take(np.flatnonzero(~stopped[terms[rarest]]))
 
@@ -182,14 +183,16 @@ def match_titles(
     rows = np.arange(len(hit)) + (index.offsets[groups] - offsets[:-1])[hit]
     is_worded = index.titles.wording[rows] == hashes[2][hit]
     is_lettered = index.titles.lettering[rows] == hashes[3][hit]
-    return Matches(starts[hit], rows, index.namesakes[groups][hit], is_worded, is_lettered)
+    bits = _bits(Ragged(*gather(text.values, starts, ends)), vocabulary)
+    bits = np.minimum(index.titles.bits[rows], bits[hit])
+    return Matches(starts[hit], rows, index.namesakes[groups][hit], bits, is_worded, is_lettered)
 
 
 def find_mentions(index: TitleIndex, ids: Array, text: Ragged, vocabulary: Vocabulary) -> Mentions:
     matches = match_titles(index, text, vocabulary)
     titles, rows = index.titles, matches.titles
     odds = (
-        0.17 * np.minimum(titles.bits[rows], 21)
+        0.17 * np.minimum(matches.bits, 21)
         + 3.0 * (titles.words[rows] > 1)
         + 2.25 * matches.is_worded
         + 1.0 * matches.is_lettered
@@ -218,6 +221,11 @@ def raised(cosines: Array, strengths: Array) -> Array:
     return (cosines + strengths * np.minimum(0.3 + cosines, 0.9) * room).astype(np.float32)
 
 
+def _bits(phrases: Ragged, vocabulary: Vocabulary) -> Array:
+    probabilities = vocabulary.terms.probabilities[vocabulary.spelling_terms[phrases.values]]
+    return row_sums(phrases.offsets, -np.log2(probabilities)).astype(np.float32)
+
+
 def _hashes(starts: Array, ends: Array, spellings: Array, vocabulary: Vocabulary) -> Array:
     """Of some spans of words: the four hashes of `Titles`."""
     hashes = np.empty((4, len(starts)), np.int64)
@@ -225,7 +233,7 @@ def _hashes(starts: Array, ends: Array, spellings: Array, vocabulary: Vocabulary
     return hashes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash(spellings: Array, start: int, end: int, first: Array, others: Array) -> int:
     state = first[spellings[start]] * _MULTIPLIER
     for word in range(start + 1, end):
@@ -233,7 +241,7 @@ def _hash(spellings: Array, start: int, end: int, first: Array, others: Array) -
     return state
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash_phrases(
     starts: Array,
     ends: Array,
@@ -252,7 +260,7 @@ def _hash_phrases(
         out[3, phrase] = _hash(spellings, start, end, written, written)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _match(
     offsets: Array,
     spellings: Array,

@@ -1,6 +1,6 @@
 """Each document's best neighbours, built afresh or brought up to date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from indexer.kernel import kernel
 from indexer.ragged import Array
-from indexer.similarity.mentions import Mentions, raised
+from indexer.similarity.mentions import Mentions, pair_cosines, raised
 from indexer.similarity.postings import SearchIndex
-from indexer.similarity.search import cosines, partition, search
+from indexer.similarity.search import partition, search
 from indexer.workers import Workers
 
 # Per neighbour wanted: postings that a query reads, and candidates that it rescores.
@@ -19,7 +19,7 @@ RESCORED_PER_PLACE = 2.5
 _MIN_PLACES = 20
 # A newcomer searches this much wider, to reach the old documents whose lists it belongs on.
 NEWCOMER_REACH = 8
-_ROW = 16
+_PAIRS_PER_ROW = 16
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,12 @@ def update_neighbours(
         values[unfilled] = np.take_along_axis(kept, order, axis=1)
     concerned = mentions.where(is_unfilled[mentions.sources] | is_unfilled[mentions.targets])
     _offer_mentions(lists, index, concerned, workers)
-    _search_into(lists, index, unfilled[~is_new[unfilled]], 1, workers)
     _search_into(lists, index, np.flatnonzero(is_new), NEWCOMER_REACH, workers)
+    # A changed document mostly wins its place back. A list that now ends no lower than it did has
+    # nothing to gain from the documents that it refused before.
+    lowest = lists.scores[:, -1]
+    is_short = is_unfilled & ~is_new & ((lowest < stored.scores[:, -1]) | (lowest == 0))
+    _search_into(lists, index, np.flatnonzero(is_short), 1, workers)
     return lists
 
 
@@ -72,19 +76,16 @@ def _offer_mentions(
     """Before any search: a list that has a pair, or has refused it, refuses its bare cosine."""
     ends = mentions.sources, mentions.targets
     pairs = Mentions(np.minimum(*ends), np.maximum(*ends), mentions.strengths).strongest()
-    # The kernels take rows of candidates, so each source's pairs are cut into rows.
-    places = (np.arange(len(pairs.sources)) - np.searchsorted(pairs.sources, pairs.sources)) % _ROW
-    cells = np.cumsum(places == 0) - 1, places
-    queries = pairs.sources[places == 0].astype(np.int64)
-    found, strengths = np.full((len(queries), _ROW), -1, np.int32), np.zeros((len(queries), _ROW))
-    found[cells], strengths[cells] = pairs.targets, pairs.strengths
 
-    def scored(rows: Array) -> tuple[Array, Array]:
-        exact = cosines(index.vectors, queries[rows], found[rows])
-        return rows, raised(exact, strengths[rows] * (exact > 0))
+    def scored(rows: Array) -> tuple[Array, Array, Array]:
+        own = pairs.where(rows)
+        exact = pair_cosines(index.vectors, own.sources, own.targets)
+        scores = raised(exact, own.strengths * (exact > 0))
+        return own.sources.astype(np.int64), own.targets.reshape(-1, 1), scores.reshape(-1, 1)
 
-    for rows, scores in workers.map(scored, np.arange(len(queries))):
-        _offer(queries[rows], found[rows], scores, lists.rows, lists.scores)
+    by_pair = replace(workers, shard_size=workers.shard_size * _PAIRS_PER_ROW)
+    for offers in by_pair.map(scored, np.arange(len(pairs.sources))):
+        _offer(*offers, lists.rows, lists.scores)
 
 
 def _search_into(

@@ -7,10 +7,10 @@ time per occurrence of a node's phrase, which would be quadratic for a text that
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from pydivsufsort import divsufsort, kasai
 
 from indexer.errors import UsageError
+from indexer.kernel import kernel
 from indexer.ragged import Array, Ragged, offsets_of, owners
 
 # Stands for a terminal word, which equals no other. One ends each document, and no phrase has one.
@@ -80,7 +80,7 @@ def _sorted_suffixes(symbols: Array) -> Array:
     return suffixes[suffixes % width == 0] // width
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _intervals(
     ranked: tuple[Array, Array, Array], latest: Array, stack: Array, nodes: Array, leaves: Array
 ) -> int:
@@ -125,7 +125,7 @@ def _intervals(
     return count + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _climb(
     borders: Array,
     tree: tuple[Array, Array, Array, Array],

@@ -5,10 +5,11 @@ in which a passage or a template's term has crossed its threshold.
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from indexer.hashing import find, number
+from indexer.hashing import find
 from indexer.ragged import Array, Lines, Ragged, joined
 from indexer.settings import Settings
 from indexer.similarity.descriptors import descriptors_of, productive_terms
@@ -20,6 +21,7 @@ from indexer.stages.archive import Archive, positions_of
 from indexer.stages.documents import Change, Shard, stored_shards
 from indexer.store import binary
 from indexer.store.binary import Columns, in_batches
+from indexer.store.vectors import COLUMNS, part_of
 from indexer.store.writer import ArrayQuery, Scan, Writer
 from indexer.text.boilerplate import Boilerplate, body_passages, find_boilerplate, passage_texts
 from indexer.workers import Workers
@@ -32,19 +34,12 @@ class _Stored:
     passages: Ragged
 
 
-def _unpacked(rows: list[tuple[int, int, bytes, bytes, bytes, bytes]]) -> _Stored:
-    ids, families, passages, terms, counts, marks = zip(*rows, strict=True)
-    term_ids = binary.unpacked(terms, ">i8")
-    hashes = term_ids.values.astype(np.int64)
-    numbers, firsts = number(hashes)
-    small = (np.frombuffer(b"".join(cells), np.uint8) for cells in (counts, marks))
-    part = Part(np.array(ids, np.int32), Vectors(term_ids.offsets, numbers, *small), hashes[firsts])
-    return _Stored(part, np.array(families, np.int64), binary.unpacked(passages, ">i8"))
+def _unpacked(rows: list[tuple[Any, ...]]) -> _Stored:
+    families, passages = np.array([row[-2] for row in rows], np.int64), [row[-1] for row in rows]
+    return _Stored(part_of(rows), families, binary.unpacked(passages, ">i8"))
 
 
-_VECTORS = Scan(
-    "SELECT document_id, family, passages, terms, counts, marks FROM vectors", _unpacked
-)
+_VECTORS = Scan(f"SELECT {COLUMNS}, family, passages FROM vectors", _unpacked)
 _BOILERPLATE = "SELECT hash, passage FROM boilerplate"
 _UNPRODUCTIVE = ArrayQuery("unproductive_terms", term_id=np.int64)
 READS: tuple[str | Scan, ...] = _VECTORS, _BOILERPLATE, _UNPRODUCTIVE.sql

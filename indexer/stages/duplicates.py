@@ -39,14 +39,24 @@ def digest(document: Document) -> int:
     return hasher.intdigest() >> 1 if body else 0
 
 
+def leaders(digests: Array, is_enabled: bool) -> Array:
+    """For each text the position of the first that is equal to it."""
+    numbers, firsts = number(digests)
+    return np.where((digests != 0) & is_enabled, firsts[numbers], np.arange(len(digests)))
+
+
 def update(writer: Writer, is_enabled: bool) -> Groups:
     ids, digests, tie_breakers = writer.fetch_arrays(IN_KEY_ORDER)
-    numbers, firsts = number(digests)
-    leader_ids = ids[firsts[numbers]]
-    is_copy = (leader_ids != ids) & (digests != 0) & is_enabled
+    leader_ids = ids[leaders(digests, is_enabled)]
+    is_copy = leader_ids != ids
     writer.replace("copies", {"document_id": ids[is_copy], "leader_id": leader_ids[is_copy]})
     writer.index("copies")
     return Groups(ids, ids[~is_copy], tie_breakers[~is_copy])
+
+
+def stored(writer: Writer) -> Array:
+    """The ids of the copies."""
+    return writer.fetch_arrays(ArrayQuery("copies", document_id=np.int32))[0]
 
 
 def forget(writer: Writer, ids: Array) -> None:

@@ -66,8 +66,6 @@ def update(
 def forget(writer: Writer, ids: Array) -> None:
     for end in "source_id", "target_id":
         writer.delete_ids("links", ids, end)
-        # An earlier run that stopped short may have turned a linked document into a copy.
-        writer.delete("links", f"NOT EXISTS (SELECT FROM vectors WHERE document_id = {end})")
 
 
 def _inline_columns(

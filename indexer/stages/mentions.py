@@ -11,7 +11,7 @@ import numpy as np
 from indexer.hashing import find, number
 from indexer.ragged import Array, Ragged, owners
 from indexer.similarity.mentions import TITLE_TYPES, Mentions, Titles, find_mentions, index_titles
-from indexer.similarity.search import SearchIndex
+from indexer.similarity.postings import SearchIndex
 from indexer.stages.analysis import Text
 from indexer.stages.archive import Archive
 from indexer.store.binary import Columns
@@ -48,10 +48,10 @@ def update(
     """All mentions, between rows of the archive."""
     renewed = archive.ids[archive.is_new | redo]
     texts = archive.texts_of(renewed)
-    titles = _titles(texts, renewed)
+    titles = titles_in(texts, renewed)
     if redo:
         writer.replace("titles", titles.columns())
-        mentions = _find(texts, titles, renewed, workers)
+        mentions = mentions_in(texts, titles, renewed, workers)
         sources = renamed = renewed
     else:
         stored_titles, stored = Titles(*writer.fetch_arrays(_TITLES)), _stored(writer)
@@ -60,7 +60,9 @@ def update(
         renamed = _renamed(stored_titles.take(is_outdated), titles)
         reread = _holders(archive, index, titles.take(np.isin(titles.document_id, renamed)))
         titles = Titles.join([stored_titles.take(~is_outdated), titles])
-        found = _find(texts + archive.texts_of(reread), titles, np.append(renewed, reread), workers)
+        found = mentions_in(
+            texts + archive.texts_of(reread), titles, np.append(renewed, reread), workers
+        )
         found = found.where(np.isin(found.sources, renewed) | np.isin(found.targets, renamed))
         is_dropped = np.isin(stored.sources, archive.changed_ids) | np.isin(stored.targets, renamed)
         mentions = Mentions.join([stored.where(~is_dropped), found])
@@ -80,7 +82,7 @@ def update(
     return Mentioned(*rows, mentions.strengths, titles, renamed)
 
 
-def _titles(texts: list[Text], ids: Array) -> Titles:
+def titles_in(texts: list[Text], ids: Array) -> Titles:
     """Once each, though a document may have been read twice."""
     titles = Titles.join([text.titles() for text in texts])
     titles = titles.take(np.isin(titles.document_id, ids))
@@ -89,7 +91,7 @@ def _titles(texts: list[Text], ids: Array) -> Titles:
     )
 
 
-def _find(texts: list[Text], titles: Titles, sources: Array, workers: Workers) -> Mentions:
+def mentions_in(texts: list[Text], titles: Titles, sources: Array, workers: Workers) -> Mentions:
     if not len(titles.hash):
         return Mentions.join([])
     index = index_titles(titles)

@@ -205,7 +205,7 @@ def test_snippets_from_files_need_no_database(tmp_path, monkeypatch):
     assert len(list(tmp_path.iterdir())) == 2
     with pytest.raises(UsageError, match="--where goes only without --snippets"):
         run("a.txt", "--where", "true")
-    with pytest.raises(SourceError, match="2 snippets have the id 'a'"):
+    with pytest.raises(SourceError, match="2 texts have the id 'a'"):
         cluster_snippets([{"id": "a", "text": "lava"}] * 2)
 
 

@@ -10,12 +10,15 @@ from indexer.similarity.descriptors import productive_terms
 from indexer.similarity.vectors import DESCRIBES, Vectors
 from indexer.workers import Workers
 from tests import reference
+from tests.samples import Partitioned
 
 TERMS = 12
 documents = st.lists(st.dictionaries(st.integers(0, TERMS - 1), st.integers(10, 26)), max_size=25)
 ceilings = st.integers(0, 12)
 executors = st.sampled_from([ThreadPoolExecutor(1), ThreadPoolExecutor(4)])
-workers = st.builds(Workers, executors, st.integers(1, 30))
+workers = st.builds(
+    Workers, executors, st.integers(1, 30), machines=st.integers(1, 4).map(Partitioned)
+)
 
 
 def vectors_of(documents):
@@ -54,6 +57,15 @@ def test_crossed_edges_are_the_difference(documents, min_sim2, old, new, workers
     lost, gained = edges.crossed_edges(vectors, everyone, *masks, min_sim2, workers)
     assert as_dict([lost]).items() == before.items() - after.items()
     assert as_dict([gained]).items() == after.items() - before.items()
+
+
+def test_unproductive_terms_count_though_they_share_a_bit_of_the_sketch():
+    chance = np.random.default_rng(0)
+    documents = [dict.fromkeys([0, *chance.integers(1, 2_000, 60).tolist()], 10) for _ in range(60)]
+    productive = np.arange(2_000) == 0
+    workers = Workers(ThreadPoolExecutor(1))
+    found = as_dict(edges.find_edges(vectors_of(documents), productive, np.arange(60), 4, workers))
+    assert found == reference.edges(dict(enumerate(documents)), 4, 0) != {}
 
 
 def test_more_edges_than_one_buffer_holds():

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.ragged import offsets_of, owners
+from indexer.similarity import postings
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import rank_neighbours
 from indexer.similarity.postings import build_index
@@ -12,6 +13,7 @@ from indexer.similarity.search import MAX_QUERY_TERMS
 from indexer.similarity.vectors import Vectors
 from indexer.similarity.weights import document_frequencies, rarities, weigh
 from indexer.workers import Workers
+from tests.samples import Partitioned
 
 NONE = Mentions.join([])
 ONE_THREAD = Workers(ThreadPoolExecutor(1))
@@ -63,13 +65,27 @@ def test_the_bounded_search_finds_nearly_all_of_the_exact_top_ten():
 
 
 @settings(max_examples=6)
-@given(st.integers(2, 4), st.integers(1, 1_000))
-def test_results_do_not_depend_on_threads_or_shard_size(threads, shard_size):
-    index = index_of(topical(800, seed=2))
+@given(st.integers(2, 4), st.integers(1, 1_000), st.integers(1, 5))
+def test_results_do_not_depend_on_threads_shard_size_or_partitions(threads, shard_size, parts):
+    index = index_of(topical(400, seed=2) + [{5_000, 5_001}] * 100 + [{5_002}] * 100)
     expected = rank_neighbours(index, NONE, 20, ONE_THREAD)
-    found = rank_neighbours(index, NONE, 20, Workers(ThreadPoolExecutor(threads), shard_size))
+    found = rank_neighbours(
+        index,
+        NONE,
+        20,
+        Workers(ThreadPoolExecutor(threads), shard_size, machines=Partitioned(parts)),
+    )
     assert (found.rows == expected.rows).all()
     assert (found.scores == expected.scores).all()
+
+
+def test_postings_sorted_range_by_range_are_those_sorted_at_once(monkeypatch):
+    expected = index_of(topical(200, seed=3))
+    monkeypatch.setattr(postings, "_RANGE_POSTINGS", 1_000)
+    found = index_of(topical(200, seed=3))
+    assert (found.documents == expected.documents).all() and (
+        found.weights == expected.weights
+    ).all()
 
 
 def test_a_book_finds_a_document_that_shares_only_its_lightest_word():

@@ -126,6 +126,10 @@ def test_no_link_outlives_a_document_that_became_a_copy(index, write_jsonl):
     assert index.run(write_jsonl([first, other]), language="en").links == 4
     index.run(write_jsonl([first, other, copy]), until="descriptors")
     assert index.run(write_jsonl([other, copy]), until="descriptors").links == 0
+    assert not index.sql(
+        "TABLE indexer.neighbours EXCEPT SELECT n.* FROM indexer.neighbours n "
+        "JOIN indexer.documents ON id = neighbour_id"
+    )
 
 
 def test_rare_terms_lead_to_their_fullest_treatment(index, write_jsonl, monkeypatch):

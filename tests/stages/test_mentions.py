@@ -107,3 +107,13 @@ def test_old_texts_mention_a_new_title_until_it_changes(index, new_database, tem
     with Index(new_database(template)) as fresh:
         fresh.run(source, language="en")
         assert mentions(index).keys() == mentions(fresh).keys()
+
+
+def test_a_title_that_is_a_common_word_in_the_texts_language_counts_for_little(index, write_jsonl):
+    texts = {"de": "Morgen gibt es Zinnober.", "en": "Tomorrow brings es Zinnober."}
+    records = [{"id": code, "text": text, "language": code} for code, text in texts.items()]
+    index.run(
+        write_jsonl([*records, {"id": "es", "title": "es", "text": "A shell.", "language": "en"}])
+    )
+    found = mentions(index)
+    assert found["de", "es"] < found["en", "es"] / 2
