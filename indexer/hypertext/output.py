@@ -20,9 +20,9 @@ from typing import Any, NamedTuple, Self
 import xxhash
 
 from indexer.errors import BusyError, UsageError
+from indexer.markers import OUTPUT_MARKER
 
-MARKER = ".indexer-output"  # Keeps a run from indexing the folder.
-_SCRATCH = f"{MARKER}.tmp"
+_SCRATCH = f"{OUTPUT_MARKER}.tmp"
 _CHUNK = 1 << 16
 _EMPTY = xxhash.xxh3_64_hexdigest(b"")  # What a power cut leaves of a new file.
 _NO_FILE = "not a regular file"
@@ -70,7 +70,7 @@ class Output:
                 raise BusyError(f"{self.folder}: is being written; try again later") from None
             except OSError:
                 pass  # Some network file systems cannot lock a folder.
-            self._journal = self._open(MARKER, os.O_RDWR | os.O_CREAT | os.O_APPEND)
+            self._journal = self._open(OUTPUT_MARKER, os.O_RDWR | os.O_CREAT | os.O_APPEND)
             stack.callback(os.close, self._journal)
             self._read_journal()
             self._close = stack.pop_all().close
@@ -83,7 +83,7 @@ class Output:
     def note(self, **notes: Any) -> None:
         if notes != self.notes:
             self.notes = notes
-            with self._reporting(MARKER):
+            with self._reporting(OUTPUT_MARKER):
                 self._append(self._heading())
 
     def write(self, name: str, content: bytes) -> None:
@@ -121,9 +121,9 @@ class Output:
         lines |= {name: self._earlier[name] for name in self._in_the_way if name in self._earlier}
         entries = ([name, digest] for name in sorted(lines) for digest in lines[name])
         journal = b"".join(map(_line, [self._heading(), *entries]))
-        with self._reporting(MARKER):
-            if self._found(MARKER) != xxhash.xxh3_64_hexdigest(journal):
-                with self._replacing(MARKER, None) as file:
+        with self._reporting(OUTPUT_MARKER):
+            if self._found(OUTPUT_MARKER) != xxhash.xxh3_64_hexdigest(journal):
+                with self._replacing(OUTPUT_MARKER, None) as file:
                     file.write(journal)
                     file.flush()
                     os.fsync(file.fileno())
@@ -262,7 +262,11 @@ class Output:
 
 def _is_name(name: str) -> bool:
     parts = name.split("/")
-    return {"", ".", ".."}.isdisjoint(parts) and "\0" not in name and name not in (MARKER, _SCRATCH)
+    return (
+        {"", ".", ".."}.isdisjoint(parts)
+        and "\0" not in name
+        and name not in (OUTPUT_MARKER, _SCRATCH)
+    )
 
 
 def _folded(name: str) -> str:

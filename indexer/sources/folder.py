@@ -53,9 +53,13 @@ def reads(path: Path) -> bool:
     return format_of(path.name) is not None
 
 
+def fingerprint_of(key: str, data: bytes, options: Options, fingerprints: Fingerprints) -> int:
+    """Of a file or a message. The lowest bit is left clear."""
+    return fingerprints.of(f"{key}\0{options.drafts} {options.date_order}\0".encode() + data) & ~1
+
+
 def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record | Problem]:
     """Everything in a fixed order. Bytes whose fingerprint is known are not parsed."""
-    salt = f"\0{options.drafts} {options.date_order}\0".encode()
     queue: deque[tuple[Record | Problem | _Parsing, int]] = deque()
     ahead = 0
     with closing(Pool(options)) as pool:
@@ -66,7 +70,7 @@ def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[R
                 queue.append((item._replace(key=short), 0))
                 continue
             key, place, kind, data = item
-            fingerprint = fingerprints.of(key.encode() + salt + data) & ~1
+            fingerprint = fingerprint_of(key, data, options, fingerprints)
             if fingerprint in fingerprints.drafts:
                 fingerprints.drafts_met.add(fingerprint)
             elif known := _known(key, place, fingerprint, fingerprints):

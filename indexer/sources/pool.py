@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 from indexer.sources import formats
 from indexer.sources.formats import Format, Outcome
 from indexer.sources.options import Options
+from indexer.workers import cores
 
 HANDFUL = 40  # So many files are parsed sooner than processes are started.
 SECONDS, SECONDS_PER_MB = 120, 5  # For one file.
@@ -39,8 +40,7 @@ class Pool:
     """Starts processes only as they are needed. Close it after use."""
 
     def __init__(self, options: Options) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-        self._size = options.processes or cores or 1
+        self._size = options.processes or cores()
         self._threads = ThreadPoolExecutor(self._size, "indexer-parser")
         self._options = options
         self._costly = self._cheap = 0

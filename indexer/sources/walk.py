@@ -9,11 +9,11 @@ from operator import attrgetter
 from pathlib import Path
 
 from indexer.errors import SourceError
+from indexer.markers import OUTPUT_MARKER, SERVER_LOCK
 from indexer.sources.options import Options
 from indexer.sources.records import Problem
 
-OUTPUT_MARKER = ".indexer-output"
-OURS = (OUTPUT_MARKER, "indexer.lock")  # The second marks a private server's folder.
+OURS = OUTPUT_MARKER, SERVER_LOCK
 _HIDDEN = (".", "~$", "__MACOSX")  # Word leaves "~$name.docx" beside an open file.
 # Beside its search index Sphinx writes each page's source again, and lists of all names.
 _SPHINX_MARKERS = {"searchindex.js", "objects.inv"}

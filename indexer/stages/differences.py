@@ -55,9 +55,7 @@ class Comparison:
         if collection.language and collection.language not in self._supported:
             raise UsageError(f"{collection.name}: {why_unsupported(collection.language)}")
         self._inputs = inputs_of(collection, request)
-        # Patterns only choose among files, so changing them parses nothing again.
-        options = replace(collection.options, include=(), exclude=())
-        self._options = msgspec.json.encode([_READERS, collection.language, options, [*imported]])
+        self._options = _parsing(collection, imported)
         digests = [one.digest for one in self._inputs]
         digest = xxh3_64_hexdigest(self._options + f"{collection.append} {digests}".encode())
         self.collection = replace(collection, digest=digest if all(digests) else None)
@@ -162,6 +160,17 @@ class Comparison:
     def _confirm(self, finding: str) -> None:
         if not (self._request.allow_removal or self.collection.append):
             raise RemovalError(f"{finding}; if that is intended, pass --allow-removal")
+
+
+def _parsing(collection: Collection, imported: Iterable[str]) -> bytes:
+    """All that bears on it. Patterns only choose among files, so new ones parse nothing again."""
+    options = replace(collection.options, include=(), exclude=())
+    return msgspec.json.encode([_READERS, collection.language, options, [*imported]])
+
+
+def hashing(writer: Writer, collection: Collection) -> Fingerprints:
+    """Takes fingerprints as a run does for this collection."""
+    return Fingerprints({}, {}, xxh3_64_intdigest(_parsing(collection, lexicons.imported(writer))))
 
 
 def removals(writer: Writer, ids: list[int], batch_size: int) -> Iterator[list[Difference]]:

@@ -23,12 +23,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from indexer.errors import DatabaseError
+from indexer.markers import SERVER_LOCK
 from indexer.store import account, binaries
 
 SOCKET_ROOT = Path("/tmp")  # Not TMPDIR: cron and a login shell must agree on the place.
 PORT = 5432  # Only names the socket.
 SOCKET = f".s.PGSQL.{PORT}"
-LOCK = "indexer.lock"
+LOCK = SERVER_LOCK
 POINTER = "data-location"
 LOG = "server.log"
 LOG_LIMIT_BYTES = 1 << 20

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from indexer.errors import BusyError, UsageError
-from indexer.hypertext.output import MARKER, Output
-from indexer.sources.walk import OUTPUT_MARKER
+from indexer.hypertext.output import Output
+from indexer.markers import OUTPUT_MARKER
 
 
 def fill(folder, files, finish=True):
@@ -16,7 +16,7 @@ def fill(folder, files, finish=True):
 
 
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != MARKER)
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != OUTPUT_MARKER)
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
@@ -65,8 +65,8 @@ def test_nothing_outside_is_reached_by_a_link_or_through_the_journal(tmp_path):
     (out / "sub").symlink_to(outside)
     (out / "b").unlink()
     (out / "b").symlink_to(outside / "a")
-    digest = json.loads((out / MARKER).read_text().splitlines()[1])[1]
-    with (out / MARKER).open("a") as journal:
+    digest = json.loads((out / OUTPUT_MARKER).read_text().splitlines()[1])[1]
+    with (out / OUTPUT_MARKER).open("a") as journal:
         journal.write(json.dumps(["../outside/a", digest]) + '\n["cut sh')
     with pytest.raises(UsageError, match="and 2 more"):
         fill(out, {"sub/a": b"2", "sub/new/c": b"2", "b": b"2"})

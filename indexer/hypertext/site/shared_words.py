@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from indexer.hashing import find
 from indexer.hypertext.site.usage import Usage
+from indexer.kernel import kernel
 from indexer.ragged import Array
 from indexer.similarity.weights import Weighted
 
@@ -65,7 +65,7 @@ def _spelled(usage: Usage, documents: Array, term_ids: Array) -> Array:
     return best[places]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _heaviest(
     rows: tuple[Array, Array, Array],
     sources: Array,

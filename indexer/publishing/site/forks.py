@@ -18,6 +18,7 @@ from itertools import islice
 from typing import Any, Self, TypeVar
 
 from indexer.errors import IndexerError
+from indexer.workers import cores
 
 T = TypeVar("T")
 
@@ -33,9 +34,9 @@ class Forks:
     def __init__(self, *functions: Callable[[Any], Any], worthwhile: bool) -> None:
         self._functions, self._pool = functions, None
         may_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-        if worthwhile and may_fork and (cores := len(os.sched_getaffinity(0))) > 1:
+        if worthwhile and may_fork and cores() > 1:
             context = multiprocessing.get_context("fork")
-            self._pool = ProcessPoolExecutor(min(cores, _MOST), context, _start, functions)
+            self._pool = ProcessPoolExecutor(min(cores(), _MOST), context, _start, functions)
 
     def __enter__(self) -> Self:
         return self

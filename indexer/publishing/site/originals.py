@@ -9,21 +9,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from xxhash import xxh3_64_intdigest
-
 from indexer.errors import SourceError, UsageError
 from indexer.hypertext.output import Output
 from indexer.hypertext.site import addresses
 from indexer.hypertext.site.catalogue import Entry, Original
 from indexer.hypertext.site.documents import Document
-from indexer.request import STDIN, Request
+from indexer.request import STDIN
 from indexer.sources import folder
 from indexer.sources.formats import MBOX, format_of
+from indexer.sources.options import Options
 from indexer.sources.records import Fingerprints, Problem
 from indexer.sources.walk import key_of, walk
 from indexer.stages import collections
 from indexer.stages.collections import Collection
-from indexer.stages.differences import Comparison
+from indexer.stages.differences import hashing
 from indexer.store.writer import Writer
 
 # What no browser executes, with the extension under which no server has to guess a type.
@@ -40,7 +39,7 @@ class Originals:
     def __init__(self, reader: Writer, output: Output, names: set[str]) -> None:
         self._reader, self._output = reader, output
         self._paths: dict[tuple[str, str], Path] = {}
-        self._hashing: dict[str, tuple[Fingerprints, bytes]] = {}
+        self._hashing: dict[str, tuple[Options, Fingerprints]] = {}
         self._changed: list[Path] = []
         for collection in collections.stored(reader):
             if collection.name in names:
@@ -94,21 +93,18 @@ class Originals:
             elif root.is_absolute() and not root.suffix and not root.exists():
                 raise SourceError(f"{root}: no such folder")
         if paths:
-            # As `folder.read` takes fingerprints. If the two ever differ, nothing is copied.
-            seed = xxh3_64_intdigest(Comparison(self._reader, collection, Request(""))._options)
-            salt = f"\0{options.drafts} {options.date_order}\0".encode()
-            self._hashing[collection.name] = Fingerprints({}, {}, seed), salt
+            self._hashing[collection.name] = options, hashing(self._reader, collection)
             self._paths |= paths
 
     def _read(self, document: Document, fingerprint: int) -> bytes | None:
         path = self._paths[document.collection, document.key]
-        fingerprints, salt = self._hashing[document.collection]
+        reading = self._hashing[document.collection]
         if not (kind := format_of(path.name)) or kind is MBOX:
             return None
         with suppress(OSError):
             if path.is_file() and path.stat().st_size <= kind.max_bytes:
                 data = path.read_bytes()
-                if fingerprints.of(document.key.encode() + salt + data) | 1 == fingerprint | 1:
+                if folder.fingerprint_of(document.key, data, *reading) == fingerprint & ~1:
                     return data
         self._changed.append(path)
         return None

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from indexer.errors import SourceError
-from indexer.sources.walk import OURS, OUTPUT_MARKER, Patterns, key_of
+from indexer.markers import OUTPUT_MARKER
+from indexer.sources.walk import OURS, Patterns, key_of
 
 HIDDEN = "hidden; to copy it, pass --exclude with ! before its name"
 
