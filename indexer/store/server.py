@@ -29,7 +29,6 @@ from indexer.store import account, binaries
 SOCKET_ROOT = Path("/tmp")  # Not TMPDIR: cron and a login shell must agree on the place.
 PORT = 5432  # Only names the socket.
 SOCKET = f".s.PGSQL.{PORT}"
-LOCK = SERVER_LOCK
 POINTER = "data-location"
 LOG = "server.log"
 LOG_LIMIT_BYTES = 1 << 20
@@ -76,7 +75,7 @@ class PrivateServer:
     def exists(self) -> bool:
         """Whether a cluster was created here."""
         with self._reporting():
-            return (self.folder / LOCK).exists() and self._data.is_dir()
+            return (self.folder / SERVER_LOCK).exists() and self._data.is_dir()
 
     def start(self) -> str:
         """Create and start the server as far as needed; return its URL once it takes clients."""
@@ -94,7 +93,7 @@ class PrivateServer:
     def stop(self) -> bool:
         """Shut the server down, rolling back open transactions. True if it was running."""
         with self._reporting():
-            if not (self.folder / LOCK).exists():
+            if not (self.folder / SERVER_LOCK).exists():
                 return self._halt()  # A deleted folder may have left its server behind.
             self._check_folder()
             with self._turn():
@@ -134,7 +133,7 @@ class PrivateServer:
             raise self._failure("PostgreSQL cannot work below a line break. Rename the folder.")
         if not self.folder.exists():
             return
-        lock = self.folder / LOCK
+        lock = self.folder / SERVER_LOCK
         if any(path.name != "lost+found" for path in self.folder.iterdir()) and not lock.exists():
             raise self._failure("the folder holds other files. Name a new or empty one with --db.")
         if self.folder.stat().st_uid not in (0, os.geteuid()) or (
@@ -163,7 +162,7 @@ class PrivateServer:
     def _turn(self) -> Iterator[None]:
         """Wait until no other command is creating, starting or stopping this server."""
         self.folder.mkdir(mode=0o755, parents=True, exist_ok=True)
-        with _opened(self.folder / LOCK, os.O_RDWR | os.O_CREAT) as lock:
+        with _opened(self.folder / SERVER_LOCK, os.O_RDWR | os.O_CREAT) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (self.folder / ".gitignore").exists():
                 _write(self.folder / ".gitignore", "*")
