@@ -50,9 +50,9 @@ def update(
     first_free, count, last = max(stored, default=0) + 1, state.settings.topics, state.grouping
     grouping = replace(last, changes=last.changes + len(archive.changed_ids))
     # `--until` may have kept changes from this stage. They show as documents without a topic.
-    unplaced = np.count_nonzero((old.numbers[0] < 0) & (ranking.lists.rows[:, 0] >= 0))
+    unplaced = int(np.count_nonzero((old.numbers[0] < 0) & (ranking.lists.rows[:, 0] >= 0)))
     regroups = (
-        archive.is_new.all()
+        bool(archive.is_new.all())
         or count != last.asked
         or max(grouping.changes, unplaced) > MAX_TURNOVER * last.documents
     )

@@ -77,8 +77,8 @@ def update(
         new.setdefault(number, Cluster(number, TOPICS, parents[number], *made))
 
     writer.delete_ids("clusters", [n for n, row in old.items() if new.get(n) != row], "id")
-    if rows := [row for number, row in sorted(new.items()) if old.get(number) != row]:
-        writer.insert_rows("clusters", _TYPES, rows)
+    if written := [row for number, row in sorted(new.items()) if old.get(number) != row]:
+        writer.insert_rows("clusters", _TYPES, written)
 
 
 def forget(writer: Writer, ids: Array) -> None:
