@@ -1,7 +1,7 @@
 """The top level: k-means on the embedding, with as many centres as the neighbour graph rewards."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from indexer.clustering.communities import by_size, graph_of, modularity
 from indexer.clustering.embedding import SAMPLE, embed
