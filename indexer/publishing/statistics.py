@@ -22,7 +22,7 @@ LISTED_TERMS = 15
 _COLLECTIONS = "SELECT name FROM indexer.collections ORDER BY name"
 _MEMBERS = """(SELECT id, array_position(%s::text[], collection) - 1 AS place
                FROM indexer.documents) d"""
-_POSTINGS = "indexer.numbered_postings"
+_POSTINGS = "indexer.postings"
 _UNPRODUCTIVE = f"(SELECT DISTINCT term_id FROM {_POSTINGS} WHERE NOT productive) u"
 _SPELLINGS = f"""SELECT (SELECT spelling FROM {_POSTINGS} WHERE term_id = wanted LIMIT 1)
                  FROM unnest(%s::bigint[]) WITH ORDINALITY t (wanted, place) ORDER BY place"""

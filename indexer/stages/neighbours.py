@@ -51,14 +51,14 @@ def update(
         counts = frequencies[shared].astype(np.int32)
         writer.replace("frequencies", {"term_id": archive.term_ids[shared], "documents": counts})
         writer.index("frequencies")
-        by_term = rarities(frequencies, len(archive.ids))
+        frozen, size = frequencies, len(archive.ids)
     else:
         term_ids, counts = writer.fetch_arrays(_FREQUENCIES)
-        by_term = rarities(np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size)
-    weighted = weigh(archive.vectors, by_term)
+        frozen, size = np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size
+    weighted = weigh(archive.vectors, rarities(frozen, size))
     index = build_index(weighted, archive.tie_breakers, workers.executor.map)
     mentioned = mentions.update(writer, archive, index, frozen_size is None, workers)
-    search_tables.update(writer, archive, index, redo=frozen_size is None)
+    search_tables.update(writer, archive, index, frozen, redo=frozen_size is None)
 
     if frozen_size is None:
         lists = rank_neighbours(index, mentioned, places, workers)

@@ -144,3 +144,30 @@ def test_outdated_entries_of_a_night_mislead_no_search(index, write_jsonl):
     del records[40]
     index.run(write_jsonl(records + generated(5, seed=1, subjects=20, first=400)))
     assert_best(index.similar("d00000", 30), BruteForce(index).scores("d00000"), 30)
+
+
+def test_the_stored_neighbours_answer_without_a_search(index, write_jsonl):
+    index.run(write_jsonl(generated(60)), language="en", until="neighbours")
+    expected = index.similar("d00001")
+    index.sql("ALTER TABLE indexer_private.term_lists RENAME TO out_of_reach")
+    assert len(expected) == 10
+    assert index.similar("d00001") == expected
+
+
+def test_stored_frequencies_fit_the_vectors_and_are_looked_up_where_they_cannot(index, write_jsonl):
+    def unfitting():
+        return index.sql(
+            """SELECT document_id FROM indexer_private.vectors
+               LEFT JOIN indexer_private.norms USING (document_id)
+               WHERE frequencies IS DISTINCT FROM indexer_private.looked_up_frequencies(terms)"""
+        )
+
+    records = generated(400, subjects=2)
+    index.run(write_jsonl(records), language="en", until="neighbours")
+    records[3]["text"] += " oboe"
+    index.run(write_jsonl(records[1:] + generated(5, seed=1, first=400)), until="neighbours")
+    assert unfitting() == []
+    expected = index.similar("d00003")
+    index.sql("UPDATE indexer_private.norms SET frequencies = substr(frequencies, 4)")
+    assert len(unfitting()) == 404
+    assert index.similar("d00003") == expected

@@ -141,12 +141,13 @@ edges = table(
 
 # As of the last refresh, for the terms that two or more documents had then.
 frequencies = table("frequencies", term_id=BigInteger, documents=Integer)
-# The length of a document's vector of weights, before it is scaled to 1.
-norms = table("norms", document_id=Integer, norm=REAL)
-# For searching in SQL: a term's documents, heaviest first, as `weight << 32 | id` with the unit
-# weight in 4095ths. A refresh writes one row a term, and each night adds rows for its documents.
-# So an entry may be out of date, and serves only to propose a document.
-term_lists = table("term_lists", term_id=BigInteger, entries=ARRAY(BigInteger))
+# The length of a document's vector of weights, before it is scaled to 1. `frequencies` spares a
+# query its look-ups: three bytes for each term of the stored vector, big-endian, 1 if unlisted.
+norms = table("norms", document_id=Integer, norm=REAL, frequencies=LargeBinary)
+# For searching in SQL: a term's documents, heaviest first, each as four bytes of its id and two of
+# its unit weight in 4095ths. A refresh writes one row a term, and each night adds rows for its
+# documents. So an entry may be out of date, and serves only to propose a document.
+term_lists = table("term_lists", term_id=BigInteger, entries=LargeBinary)
 # Best first. A document without neighbours has no row.
 neighbours = table(
     "neighbours", document_id=Integer, neighbour_ids=ARRAY(Integer), scores=ARRAY(REAL)

@@ -37,10 +37,6 @@ BEGIN
 END
 $$;
 
--- No title mention raises a score this high, so it stands for the cosine.
-CREATE FUNCTION indexer_private.is_near_duplicate(score real)
-RETURNS boolean LANGUAGE sql IMMUTABLE AS $$ SELECT score >= 0.9::real $$;
-
 -- Half of a document's score halves every `half_life` days before the archive's newest date.
 CREATE FUNCTION indexer_private.freshness(document integer, half_life float8)
 RETURNS float8 LANGUAGE plpgsql STABLE AS $$
@@ -64,60 +60,64 @@ CREATE FUNCTION indexer_private.choose(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     allowed CONSTANT integer := coalesce(near_duplicates, greatest(k / 4, 1));
-    ordered integer[];
-    ordered_leaders integer[];
+    seen integer[] := examples;
+    taken integer := 0;
+    one record;
+    is_near boolean;
 BEGIN
-    SELECT array_agg(place), array_agg(leader) INTO ordered, ordered_leaders
-    FROM (SELECT place, leader FROM unnest(leaders, members, results) WITH ORDINALITY p (leader, member, result, place)
-          WHERE result >= min_score
-          ORDER BY CASE WHEN half_life IS NULL THEN result
-                        ELSE result * indexer_private.freshness(member, half_life) END DESC, place) p;
-    WITH marked AS MATERIALIZED (
-        SELECT place, turn,
-               indexer_private.is_near_duplicate(scores[place]) OR EXISTS (
-                   SELECT FROM indexer_private.neighbours l, unnest(l.neighbour_ids, l.scores) n (id, score)
-                   WHERE l.document_id = leader AND indexer_private.is_near_duplicate(l.scores[1])
-                     AND indexer_private.is_near_duplicate(n.score)
-                     AND n.id = ANY(examples || ordered_leaders[:turn - 1])
-                   OFFSET 0) AS is_near
-        FROM unnest(ordered, ordered_leaders) WITH ORDINALITY p (place, leader, turn)
-    ), chosen AS (
-        SELECT * FROM (SELECT *, is_near AND count(*) FILTER (WHERE is_near) OVER (ORDER BY turn) > allowed AS is_spare
-                       FROM marked) m
-        WHERE NOT is_spare OR near_duplicates IS NULL ORDER BY is_spare, turn LIMIT k
-    )
-    SELECT array_agg(place ORDER BY turn), array_agg(is_near ORDER BY turn),
-           count(*) FILTER (WHERE NOT is_spare) = k, (SELECT count(*) FROM marked WHERE is_near)
-    INTO places, are_near, is_full, repeats FROM chosen;
+    repeats := 0;
+    FOR one IN
+        SELECT place::integer, leader, l.neighbour_ids, l.scores
+        FROM (SELECT place, leader FROM unnest(leaders, members, results) WITH ORDINALITY p (leader, member, result, place)
+              WHERE result >= min_score
+              ORDER BY CASE WHEN half_life IS NULL THEN result
+                            ELSE result * indexer_private.freshness(member, half_life) END DESC, place) p
+        LEFT JOIN LATERAL (SELECT * FROM indexer_private.neighbours l
+                           WHERE l.document_id = leader AND indexer_private.is_near_duplicate(l.scores[1])
+                           OFFSET 0) l ON true
+    LOOP
+        is_near := indexer_private.is_near_duplicate(scores[one.place]);
+        IF NOT is_near AND one.neighbour_ids && seen THEN
+            is_near := EXISTS (SELECT FROM unnest(one.neighbour_ids, one.scores) n (id, score)
+                               WHERE indexer_private.is_near_duplicate(n.score) AND n.id = ANY(seen));
+        END IF;
+        seen := seen || one.leader;
+        places := places || one.place;
+        are_near := are_near || is_near;
+        repeats := repeats + is_near::integer;
+        taken := taken + (NOT is_near OR repeats <= allowed)::integer;
+        EXIT WHEN taken = k;
+    END LOOP;
+    is_full := taken = k;
+    IF repeats > allowed THEN
+        SELECT array_agg(place), array_agg(near) INTO places, are_near
+        FROM (SELECT *, count(*) FILTER (WHERE near) OVER (ORDER BY turn) AS repeat
+              FROM unnest(places, are_near) WITH ORDINALITY p (place, near, turn)) p
+        WHERE NOT near OR repeat <= coalesce(near_duplicates, allowed + (k - taken));
+    END IF;
 END
 $$;
 
 -- What some leaders have in common with a query: sim2, and the terms that add most to the score.
+-- The query is the leader `origin` or else a vector.
 CREATE FUNCTION indexer_private.in_common(
-    term_ids bigint[], weights float8[], counts integer[], marks integer[], is_single boolean,
-    leaders integer[])
+    origin integer, term_ids bigint[], weights float8[], marks integer[], leaders integer[], size integer)
 RETURNS TABLE (leader integer, sim2 bigint, shared_terms text[]) LANGUAGE sql STABLE AS $$
-    WITH asked AS MATERIALIZED (
-        -- A single example's weights give its rarities away, up to a factor, and spare the look-ups.
-        SELECT int8send(q.term_id) AS term, q.term_id, indexer_private.is_descriptor(q.mark) AS describes,
-               q.weight * CASE WHEN is_single THEN q.weight / nullif(indexer_private.strength(q.count, q.mark), 0)
-                               ELSE indexer_private.rarity(
-                                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = q.term_id),
-                                   (SELECT indexer_private.archive_size())) END AS factor
-        FROM unnest(term_ids, weights, counts, marks) q (term_id, weight, count, mark)
-    ), shared AS (
-        SELECT e.id, term_id, describes AND indexer_private.is_descriptor(e.mark) AS describes,
+    WITH shared AS (
+        SELECT e.id, term, describes AND indexer_private.is_descriptor(e.mark) AS describes,
                (factor * indexer_private.strength(e.count, e.mark))::real AS part
-        FROM indexer_private.entries(leaders) e JOIN asked USING (term)
-        ORDER BY e.id, part DESC, term_id
+        FROM indexer_private.entries(leaders) e
+        JOIN indexer_private.asked(origin, term_ids, weights, marks, size) USING (term)
+        ORDER BY e.id, part DESC, get_byte(term, 0) < 128, term  -- Ties go by the signed `term_id`.
     ), best AS MATERIALIZED (
         SELECT id, count(*) FILTER (WHERE describes) AS described,
-               (array_agg(term_id) FILTER (WHERE part > 0))[:8] AS terms
+               (array_agg(term) FILTER (WHERE part > 0))[:8] AS terms
         FROM shared GROUP BY id
     ), spelled AS (  -- Results share their terms, so each is looked up once.
         SELECT array_agg(term) AS known,
                array_agg((SELECT spelling COLLATE "default" FROM indexer_private.spellings s
-                          WHERE term_id = term ORDER BY occurrences DESC, s.spelling LIMIT 1)) AS words
+                          WHERE term_id = indexer_private.term_id_of(term)
+                          ORDER BY occurrences DESC, s.spelling LIMIT 1)) AS words
         FROM (SELECT DISTINCT unnest(terms) AS term FROM best) t
     )
     SELECT id, described, ARRAY(SELECT words[array_position(known, unnest(terms))]) FROM best, spelled
@@ -129,14 +129,23 @@ CREATE FUNCTION indexer_private.answer(
     metadata jsonb, ids integer[], lowest float8, half_life float8, near_duplicates integer, measure text)
 RETURNS TABLE (key text, title text, score real, sim2 integer, shared_terms text[], collection text,
                id integer, url text, published date, near_duplicate boolean, rank integer)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off AS $$
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off SET enable_mergejoin = off AS $$
 DECLARE
     most_examples CONSTANT integer := 1000;
     given CONSTANT integer := cardinality(liked || unliked) + cardinality(liked_texts || unliked_texts);
+    complaint CONSTANT text := CASE
+        WHEN k < 0 THEN 'k must not be negative'
+        WHEN near_duplicates < 0 THEN 'near_duplicates must not be negative'
+        WHEN half_life < 0.001 THEN 'half_life must be a positive number of days'
+        WHEN given > most_examples THEN 'a query takes at most 1,000 examples'
+        WHEN given > 1 AND measure <> 'score' THEN 'only the measure score takes several examples'
+        WHEN measure <> ALL(indexer_private.measures()) THEN format(
+            'unknown measure %L; choose from %s', measure, array_to_string(indexer_private.measures(), ', ')) END;
     min_score CONSTANT real := greatest(least(coalesce(lowest, 0), 1e30), 0)::numeric(40, 9);
     is_filtered CONSTANT boolean :=
         num_nonnulls(within_collection, language, published_from, published_to, metadata, ids) > 0;
-    is_reranked CONSTANT boolean := half_life IS NOT NULL OR measure LIKE 'tfidf%';
+    is_reranked CONSTANT boolean := half_life IS NOT NULL OR (measure LIKE 'tfidf%') IS TRUE;
     wanted bigint := CASE WHEN is_reranked THEN greatest(5 * k::bigint, CASE WHEN measure LIKE 'tfidf%' THEN 200 ELSE 50 END)
                           ELSE k END;
     examples integer[];
@@ -145,7 +154,11 @@ DECLARE
     twin integer;  -- The document that has exactly the one text that is asked about.
     own_leader integer;
     own_copies integer[] := '{}';  -- They come first, whatever else scores 1.
-    query record;
+    term_ids bigint[];
+    weights float8[];
+    counts integer[];
+    marks integer[];
+    size CONSTANT integer := indexer_private.archive_size();
     takes_stored boolean;
     -- The pool: each candidate's leader, the member that shows, its score and the measure's value.
     leaders integer[];
@@ -156,25 +169,16 @@ DECLARE
     choice record;
     chosen integer[];
 BEGIN
-    PERFORM indexer_private.require(k >= 0, 'k must not be negative'),
-            indexer_private.require(near_duplicates >= 0, 'near_duplicates must not be negative'),
-            indexer_private.require(half_life >= 0.001, 'half_life must be a positive number of days'),
-            indexer_private.require(given <= most_examples, 'a query takes at most 1,000 examples'),
-            indexer_private.require(given <= 1 OR measure = 'score', 'only the measure score takes several examples');
-    measure := coalesce(measure, 'score');
-    IF measure <> ALL(indexer_private.measures()) THEN
-        PERFORM indexer_private.require(false, format(
-            'unknown measure %L; choose from %s', measure, array_to_string(indexer_private.measures(), ', ')));
-    END IF;
-    IF k IS NULL OR k = 0 OR cardinality(liked) + cardinality(liked_texts) = 0 THEN
+    IF complaint IS NOT NULL THEN
+        RAISE EXCEPTION '%', complaint USING ERRCODE = 'invalid_parameter_value';
+    ELSIF k IS NULL OR k = 0 OR cardinality(liked) + cardinality(liked_texts) = 0 THEN
         RETURN;
     END IF;
+    measure := coalesce(measure, 'score');
 
-    SELECT coalesce(array_agg(d.leader), '{}') INTO examples FROM indexer_private.with_leaders(liked) d;
-    excluded := examples || unliked;
-    FOR place IN 1..cardinality(liked) LOOP
-        excluded := excluded || indexer_private.rejected(liked[place]);
-    END LOOP;
+    examples := ARRAY(SELECT d.leader FROM indexer_private.with_leaders(liked) d);
+    excluded := examples || unliked || ARRAY(
+        SELECT r.other_id FROM indexer_private.rejected_pairs r WHERE r.document_id = ANY(examples));
     IF given = 1 AND liked <> '{}' THEN
         origin := examples[1];
         own_leader := (SELECT leader_id FROM indexer_private.copies WHERE leader_id = origin LIMIT 1);
@@ -194,15 +198,21 @@ BEGIN
             ORDER BY d.id IS DISTINCT FROM twin, d.key COLLATE "C", d.id
             LIMIT CASE WHEN twin IS NULL THEN wanted ELSE 1 END);
     END IF;
-    query := indexer_private.query_vector(liked, liked_texts, unliked, unliked_texts, text_language);
 
     -- The stored neighbours are the first pool. Each later one makes room for the repeats seen so far.
     takes_stored := origin IS NOT NULL AND measure = 'score' AND NOT is_reranked;
     LOOP
+        IF NOT takes_stored AND term_ids IS NULL THEN
+            SELECT * INTO term_ids, weights, counts, marks
+            FROM indexer_private.query_vector(liked, liked_texts, unliked, unliked_texts, text_language);
+        END IF;
         IF takes_stored THEN
-            SELECT array_agg(n.id), array_agg(n.score) INTO leaders, scores
-            FROM indexer_private.neighbours l, unnest(l.neighbour_ids, l.scores) n (id, score)
-            WHERE l.document_id = origin AND n.id <> ALL(excluded);
+            SELECT l.neighbour_ids, l.scores INTO leaders, scores
+            FROM indexer_private.neighbours l WHERE l.document_id = origin;
+            IF leaders && excluded THEN
+                SELECT array_agg(n.id), array_agg(n.score) INTO leaders, scores
+                FROM unnest(leaders, scores) n (id, score) WHERE n.id <> ALL(excluded);
+            END IF;
             members := leaders;
             is_all := scores[cardinality(scores)] < min_score;
             IF is_filtered THEN
@@ -214,20 +224,17 @@ BEGIN
         ELSIF measure = 'score' OR measure LIKE 'tfidf%' THEN
             SELECT array_agg(s.id), array_agg(s.score) INTO members, scores
             FROM indexer_private.search(
-                query.term_ids, query.weights, least(wanted, 2147483647)::integer, excluded, origin,
+                term_ids, weights, least(wanted, 2147483647)::integer, excluded, origin,
                 within_collection, language, published_from, published_to, metadata, ids) s;
             leaders := ARRAY(SELECT d.leader FROM indexer_private.with_leaders(members) d);
             is_all := cardinality(leaders) < wanted;
         ELSE
-            SELECT coalesce(array_agg(s.leader), '{}'), array_agg(s.id) INTO leaders, members
-            FROM indexer_private.stand_ins(
-                ARRAY(SELECT m.id FROM indexer_private.by_descriptors(measure, query.term_ids, query.marks, NULL) m
-                      WHERE m.id <> ALL(excluded)
-                      ORDER BY m.value DESC, (SELECT d.key FROM indexer_private.documents d WHERE d.id = m.id), m.id),
-                wanted, within_collection, language, published_from, published_to, metadata, ids) s;
+            SELECT * INTO leaders, members FROM indexer_private.search_descriptors(
+                measure, term_ids, marks, wanted, excluded,
+                within_collection, language, published_from, published_to, metadata, ids);
             scores := ARRAY(
                 SELECT coalesce(s.score, 0) FROM unnest(leaders) WITH ORDINALITY l (id, place)
-                LEFT JOIN indexer_private.scored(query.term_ids, query.weights, leaders, origin) s USING (id)
+                LEFT JOIN indexer_private.scored(term_ids, weights, leaders, origin) s USING (id)
                 ORDER BY l.place);
             is_all := cardinality(leaders) < wanted;
         END IF;
@@ -238,7 +245,7 @@ BEGIN
         IF measure <> 'score' THEN
             results := ARRAY(
                 SELECT coalesce(m.value, 0) FROM unnest(leaders) WITH ORDINALITY l (id, place)
-                LEFT JOIN indexer_private.measured(measure, query.term_ids, query.counts, query.marks, leaders) m USING (id)
+                LEFT JOIN indexer_private.measured(measure, term_ids, counts, marks, leaders) m USING (id)
                 ORDER BY l.place);
         END IF;
         choice := indexer_private.choose(
@@ -252,7 +259,7 @@ BEGIN
     RETURN QUERY
     WITH common AS MATERIALIZED (
         SELECT * FROM indexer_private.in_common(
-            query.term_ids, query.weights, query.counts, query.marks, given = 1, chosen)
+            origin, term_ids, weights, marks, chosen, size)
     )
     SELECT d.key COLLATE "default", d.title, results[p.place], coalesce(common.sim2, 0)::integer,
            coalesce(common.shared_terms, '{}'),
@@ -266,18 +273,7 @@ BEGIN
 END
 $$;
 
--- Refuses an argument. A null condition passes.
-CREATE FUNCTION indexer_private.require(condition boolean, complaint text)
-RETURNS void LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF NOT condition THEN
-        RAISE EXCEPTION '%', complaint USING ERRCODE = 'invalid_parameter_value';
-    END IF;
-END
-$$;
-
 REVOKE ALL ON FUNCTION
-    indexer_private.query_vector, indexer_private.is_near_duplicate, indexer_private.freshness,
-    indexer_private.choose, indexer_private.in_common,
-    indexer_private.answer, indexer_private.require
+    indexer_private.query_vector, indexer_private.freshness, indexer_private.choose,
+    indexer_private.in_common, indexer_private.answer
 FROM PUBLIC;

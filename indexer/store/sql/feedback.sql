@@ -1,21 +1,6 @@
 -- Verdicts on pairs. What writes is a procedure, which `grant_read` does not grant. Its default
 -- privileges do cover procedures, so a migration that adds one must revoke it from the readers.
 
--- The documents whose pair with this one a user has rejected, with all their copies.
-CREATE FUNCTION indexer_private.rejected(id integer)
-RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    leaders integer[];
-BEGIN
-    id := coalesce((SELECT leader_id FROM indexer_private.copies WHERE document_id = id), id);
-    leaders := ARRAY(SELECT DISTINCT other_id FROM indexer_private.rejected_pairs WHERE document_id = id);
-    IF leaders = '{}' THEN
-        RETURN leaders;
-    END IF;
-    RETURN leaders || ARRAY(SELECT document_id FROM indexer_private.copies WHERE leader_id = ANY (leaders));
-END
-$$;
-
 -- The id of the document with this key, which must exist.
 CREATE FUNCTION indexer_private.known_document(key text, collection text)
 RETURNS integer LANGUAGE plpgsql STABLE AS $$
@@ -65,6 +50,5 @@ COMMENT ON PROCEDURE indexer.judge_pair IS
     'Accepts (true) or rejects (false) a pair of documents, or takes the verdict back (null).';
 
 REVOKE ALL ON ROUTINE
-    indexer_private.rejected, indexer_private.known_document, indexer_private.group_of,
-    indexer.judge_pair
+    indexer_private.known_document, indexer_private.group_of, indexer.judge_pair
 FROM PUBLIC;

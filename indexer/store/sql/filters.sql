@@ -50,10 +50,9 @@ BEGIN
     WITH arrived AS MATERIALIZED (
         SELECT id, leader FROM indexer_private.with_leaders(waiting)
     ), asked AS MATERIALIZED (
-        SELECT f.id AS filter_id, int8send(q.term_id) AS term, q.weight * indexer_private.rarity(
-                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = q.term_id), size) AS factor
+        SELECT f.id AS filter_id, int8send(q.term_id) AS term, q.weight * rarity AS factor
         FROM indexer_private.filters f, indexer_private.filter_vector(f.id) v,
-             unnest(v.term_ids, v.weights) q (term_id, weight)
+             unnest(v.term_ids, v.weights) q (term_id, weight), indexer_private.rarity_of(q.term_id, size)
     ), sums AS (
         SELECT filter_id, e.id, sum(factor * indexer_private.strength(e.count, e.mark)) AS total
         FROM indexer_private.entries(ARRAY(SELECT leader FROM arrived)) e JOIN asked USING (term)

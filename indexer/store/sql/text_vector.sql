@@ -244,10 +244,8 @@ BEGIN
                                  CASE WHEN is_number THEN 0 END, lexicon.unlisted_sightings) AS sightings) r,
         LATERAL (SELECT round(ln(ratio) / ln(2::float8))::integer AS near) _
     ), weighed AS MATERIALIZED (
-        SELECT id, n, m.mark, indexer_private.strength(n, m.mark) * indexer_private.rarity(
-                   (SELECT documents FROM indexer_private.frequencies WHERE term_id = id),
-                   stored.archive_size) AS weight
-        FROM classed,
+        SELECT id, n, m.mark, indexer_private.strength(n, m.mark) * rarity AS weight
+        FROM classed, indexer_private.rarity_of(id, stored.archive_size),
         LATERAL (SELECT class + describes * (class >= stored.min_class
                                              AND sightings >= stored.min_count)::integer AS mark) m
         WHERE class >= min_vector_class

@@ -3,7 +3,7 @@
 CREATE VIEW indexer.links AS
 SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score,
        CASE WHEN kind <> 'related' THEN NULL
-            WHEN score >= 0.9::real THEN 'near-duplicate'
+            WHEN score >= indexer_private.near_duplicate_score()::real THEN 'near-duplicate'
             WHEN (SELECT l.target_id = ANY (m.target_ids) FROM indexer_private.mentions m
                   WHERE m.document_id = l.leader_id) THEN 'mentioned'
             WHEN (SELECT l.leader_id = ANY (m.target_ids) FROM indexer_private.mentions m

@@ -20,9 +20,16 @@ $$;
 -- A pair's score. `mention` is the greater of the two strengths in `mentions`, or 0.
 CREATE FUNCTION indexer_private.score(cosine double precision, mention double precision)
 RETURNS real LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT least(cosine + mention * sign(cosine) * least(0.3 + cosine, 0.9) * greatest(0.9 - cosine, 0),
-                 1)::real
+    SELECT least(cosine + mention * sign(cosine) * least(0.3 + cosine, 0.9)
+                          * greatest(indexer_private.near_duplicate_score() - cosine, 0), 1)::real
 $$;
 
-REVOKE ALL ON FUNCTION indexer_private.strength, indexer_private.rarity, indexer_private.score
+CREATE FUNCTION indexer_private.is_near_duplicate(score real)
+RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT score >= indexer_private.near_duplicate_score()::real
+$$;
+
+REVOKE ALL ON FUNCTION
+    indexer_private.strength, indexer_private.rarity, indexer_private.score,
+    indexer_private.is_near_duplicate
 FROM PUBLIC;

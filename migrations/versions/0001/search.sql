@@ -30,6 +30,23 @@ RETURNS TABLE (leader integer, id integer, place bigint) LANGUAGE sql STABLE AS 
     WHERE member IS NOT NULL LIMIT most
 $$;
 
+-- Whether a sample shows that far more than `most` documents pass.
+CREATE FUNCTION indexer_private.many_pass(
+    most integer, within_collection text, language text, published_from date, published_to date,
+    metadata jsonb)
+RETURNS boolean LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    probes CONSTANT integer := 50;
+    least_hits CONSTANT integer := 8;
+    step CONSTANT integer := (SELECT max(id) / probes + 1 FROM indexer_private.documents);
+BEGIN
+    RETURN (SELECT count(*) >= greatest(3 * most / step + 1, least_hits)
+            FROM generate_series(0, probes - 1) probe,
+                 LATERAL (SELECT FROM indexer_private.passing($2, $3, $4, $5, $6) d
+                          WHERE d.id = 1 + probe * step OFFSET 0) _);
+END
+$$;
+
 -- The documents that pass and their leaders, or null if more than `most` may pass. Planned anew on
 -- each call, because the filters' values decide which index serves.
 CREATE FUNCTION indexer_private.few_passing(
@@ -45,7 +62,7 @@ BEGIN
     ELSIF cardinality(ids) <= most THEN
         members := ARRAY(SELECT d.id FROM indexer_private.passing($2, $3, $4, $5, $6) d
                          WHERE d.id = ANY(ARRAY(SELECT unnest(ids))));
-    ELSIF num_nonnulls($2, $3, $4, $5, $6) > 0 THEN
+    ELSIF num_nonnulls($2, $3, $4, $5, $6) > 0 AND NOT indexer_private.many_pass(most, $2, $3, $4, $5, $6) THEN
         members := ARRAY(SELECT d.id FROM indexer_private.passing($2, $3, $4, $5, $6) d LIMIT most + 1);
     END IF;
     IF members IS NULL OR cardinality(members) > most THEN
@@ -65,42 +82,48 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     -- A book spreads its weight too thin for the budget, so it asks with its heaviest terms.
     most_terms CONSTANT bigint := least(budget / 25, 1e9);
-    least_part CONSTANT integer := 40;
+    -- The head of a common term's list says little, so it waits until a fair part of it is wanted.
+    least_part CONSTANT integer := greatest(40, indexer_private.archive_size() / 2000);
+    entry_bytes CONSTANT integer := 6;
 BEGIN
     WITH asked AS (
-        SELECT term_id, weight, least(2 + budget * weight ^ 2 / sum(weight ^ 2) OVER (), 1e9)::integer AS share
+        SELECT term_id, weight, least(2 + budget * weight ^ 2 / sum(weight ^ 2) OVER (), 1e8)::integer AS share
         FROM (SELECT * FROM unnest(term_ids, weights) q (term_id, weight)
               WHERE weight <> 0 ORDER BY abs(weight) DESC, term_id LIMIT most_terms) q
     ), heads AS MATERIALIZED (
-        -- A slice fetches the whole array, so a long list waits until a fair part of it is wanted.
-        SELECT weight, share,
-               CASE WHEN pg_column_size(l.entries) / 8 / least_part <= share THEN l.entries[:share] END AS entries
+        SELECT weight, share, CASE WHEN length(l.entries) / entry_bytes / least_part <= share
+                                   THEN substr(l.entries, 1, entry_bytes * share) END AS entries
         FROM asked, LATERAL (SELECT entries FROM indexer_private.term_lists
                              WHERE term_id = asked.term_id OFFSET 0) l
+    ), spots AS NOT MATERIALIZED (
+        SELECT weight, entries, generate_series(0, length(entries) - 1, entry_bytes) AS start FROM heads
     ), sums AS (
-        SELECT (entry & 4294967295)::integer AS id, sum(weight * (entry >> 32)) AS total
-        FROM (SELECT weight, unnest(entries) AS entry FROM heads) e
-        WHERE among IS NULL OR (entry & 4294967295)::integer IN (SELECT unnest(among))
+        SELECT indexer_private.number_at(entries, start) * 256 + get_byte(entries, start + 3) AS id,
+               sum(weight * (get_byte(entries, start + 4) * 256 + get_byte(entries, start + 5))) AS total
+        FROM (SELECT * FROM spots WHERE among IS NULL
+              UNION ALL  -- Unlike an OR, this makes a hash join.
+              SELECT * FROM spots WHERE among IS NOT NULL
+                                    AND substr(entries, start + 1, 4) IN (SELECT int4send(unnest(among)))) e
         GROUP BY 1
     )
     SELECT ARRAY(SELECT id FROM sums WHERE total > 0 AND id NOT IN (SELECT unnest(excluded))
                  ORDER BY total DESC, id),
            cardinality(term_ids) <= most_terms
-               AND NOT EXISTS (SELECT FROM heads WHERE entries IS NULL OR cardinality(entries) = share)
+               AND NOT EXISTS (SELECT FROM heads WHERE entries IS NULL OR length(entries) = entry_bytes * share)
     INTO leaders, is_complete;
 END
 $$;
 
 -- The best k documents for a unit query vector, best first, each with its exact score. Weights may
--- be negative. `excluded` documents take their copies with them, and the mentions of `origin`
--- count. The search widens until it has k scores above 0 or has read all lists.
+-- be negative. `excluded` documents take their copies with them, and `origin` is as for
+-- `scored`. The search widens until it has k scores above 0 or has read all lists.
 CREATE FUNCTION indexer_private.search(
     term_ids bigint[], weights float8[], k integer, excluded integer[], origin integer DEFAULT NULL,
     within_collection text DEFAULT NULL, language text DEFAULT NULL,
     published_from date DEFAULT NULL, published_to date DEFAULT NULL, metadata jsonb DEFAULT NULL,
-    ids integer[] DEFAULT NULL, min_score real DEFAULT 0)
+    ids integer[] DEFAULT NULL)
 RETURNS TABLE (id integer, score real) LANGUAGE plpgsql STABLE ROWS 10
-SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off AS $$
+SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off SET enable_mergejoin = off AS $$
 DECLARE
     -- Up to so many passing documents are all scored, and up to so many are listed beforehand.
     most_scored CONSTANT integer := 300;
@@ -160,14 +183,15 @@ BEGIN
         budget := budget * widening;
     END LOOP;
     RETURN QUERY
-    SELECT f.id, f.score FROM unnest(found_ids, found_scores) f (id, score)
-    WHERE f.score >= coalesce(min_score, 0)
+    SELECT f.id, f.score
+    FROM (SELECT * FROM unnest(found_ids, found_scores) f (id, score)
+          ORDER BY f.score DESC FETCH FIRST k ROWS WITH TIES) f
     ORDER BY f.score DESC, (SELECT d.key FROM indexer_private.documents d WHERE d.id = f.id), f.id
     LIMIT k;
 END
 $$;
 
 REVOKE ALL ON FUNCTION
-    indexer_private.passing, indexer_private.stand_ins, indexer_private.few_passing,
-    indexer_private.propose, indexer_private.search
+    indexer_private.passing, indexer_private.stand_ins, indexer_private.many_pass,
+    indexer_private.few_passing, indexer_private.propose, indexer_private.search
 FROM PUBLIC;

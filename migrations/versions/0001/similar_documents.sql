@@ -3,19 +3,16 @@
 
 -- The id of the document with this key, or null.
 CREATE FUNCTION indexer_private.document_id(wanted_key text, wanted_collection text)
-RETURNS integer LANGUAGE plpgsql STABLE AS $$
+RETURNS integer LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    ids integer[];
-    names text[];
+    ids CONSTANT integer[] := ARRAY(
+        SELECT id FROM indexer_private.documents
+        WHERE key = wanted_key COLLATE "C" AND (wanted_collection IS NULL OR collection_id = (
+            SELECT c.id FROM indexer_private.collections c WHERE name = wanted_collection COLLATE "C")));
 BEGIN
-    SELECT array_agg(d.id), array_agg(c.name ORDER BY c.name) INTO ids, names
-    FROM indexer_private.documents d
-    JOIN indexer_private.collections c ON c.id = d.collection_id
-    WHERE d.key = wanted_key COLLATE "C"
-      AND (wanted_collection IS NULL OR c.name = wanted_collection COLLATE "C");
     IF cardinality(ids) > 1 THEN
-        RAISE EXCEPTION 'the key % is in several collections (%); name one',
-            quote_literal(wanted_key), array_to_string(names, ', ')
+        RAISE EXCEPTION 'the key % is in several collections (%); name one', quote_literal(wanted_key),
+            (SELECT string_agg(collection, ', ' ORDER BY collection) FROM indexer.documents WHERE id = ANY(ids))
             USING ERRCODE = 'cardinality_violation';
     END IF;
     RETURN ids[1];

@@ -211,12 +211,13 @@ CREATE TABLE indexer_private.frequencies (
 
 CREATE TABLE indexer_private.norms (
     document_id INTEGER NOT NULL,
-    norm REAL NOT NULL
+    norm REAL NOT NULL,
+    frequencies BYTEA NOT NULL
 );
 
 CREATE TABLE indexer_private.term_lists (
     term_id BIGINT NOT NULL,
-    entries BIGINT[] NOT NULL
+    entries BYTEA NOT NULL
 );
 
 CREATE TABLE indexer_private.neighbours (
@@ -305,6 +306,8 @@ ALTER TABLE indexer_private.vectors
     ALTER terms SET STATISTICS 0, ALTER counts SET STATISTICS 0, ALTER marks SET STATISTICS 0;
 ALTER TABLE indexer_private.term_lists
     SET (toast_tuple_target = 8160), ALTER entries SET STORAGE EXTERNAL, ALTER entries SET STATISTICS 0;
+ALTER TABLE indexer_private.norms
+    SET (toast_tuple_target = 8160), ALTER frequencies SET STORAGE EXTERNAL, ALTER frequencies SET STATISTICS 0;
 ALTER TABLE indexer_private.neighbours ALTER scores SET STATISTICS 0;
 ALTER TABLE indexer_private.documents SET (toast_tuple_target = 8160), ALTER body SET STATISTICS 0;
 

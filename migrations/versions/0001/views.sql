@@ -1,5 +1,11 @@
 -- The public views. They run with their owner's rights, so readers need none on the tables.
 
+-- No title mention raises a score this high, so it stands for the cosine. A view calls a function
+-- with its reader's rights, hence the grant.
+CREATE FUNCTION indexer_private.near_duplicate_score()
+RETURNS float8 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$ SELECT 0.9::float8 $$;
+GRANT EXECUTE ON FUNCTION indexer_private.near_duplicate_score TO PUBLIC;
+
 CREATE VIEW indexer.format AS
 SELECT version_num::text AS version FROM indexer_private.alembic_version;
 COMMENT ON VIEW indexer.format IS 'The storage format of this index.';
@@ -61,11 +67,13 @@ SELECT DISTINCT ON (term_id) term_id, spelling
 FROM indexer_private.spellings
 ORDER BY term_id, occurrences DESC, spelling;
 
+-- Every posting has its term. An outer join lets a query that needs no `term` leave the table out.
 CREATE VIEW indexer.postings AS
 SELECT p.document_id, t.term, p.relevance_class::integer, u.term_id IS NULL AS productive,
-       (SELECT s.spelling FROM indexer_private.commonest_spellings s WHERE s.term_id = p.term_id)
+       (SELECT s.spelling FROM indexer_private.commonest_spellings s WHERE s.term_id = p.term_id),
+       p.term_id
 FROM indexer_private.postings p
-JOIN indexer_private.terms t ON t.id = p.term_id
+LEFT JOIN indexer_private.terms t ON t.id = p.term_id
 LEFT JOIN indexer_private.unproductive_terms u ON u.term_id = p.term_id;
 COMMENT ON VIEW indexer.postings IS 'The descriptors of each document.';
 COMMENT ON COLUMN indexer.postings.term IS 'A base form, as in lexicon.term.';
@@ -74,6 +82,7 @@ COMMENT ON COLUMN indexer.postings.relevance_class IS
 COMMENT ON COLUMN indexer.postings.productive IS
     'False if the term describes too many documents to propose candidate pairs.';
 COMMENT ON COLUMN indexer.postings.spelling IS 'The term as the archive most often writes it.';
+COMMENT ON COLUMN indexer.postings.term_id IS 'A 64-bit hash of the term, which is quicker to count by.';
 
 CREATE VIEW indexer.edges AS
 SELECT source_id, target_id, sim1, sim2, sim2_weighted FROM indexer_private.edges;
@@ -93,16 +102,21 @@ FROM (SELECT document_id, other_id FROM indexer_private.pair_feedback WHERE NOT 
 LEFT JOIN indexer_private.copies other ON other.document_id = f.other_id;
 
 CREATE VIEW indexer.neighbours AS
-SELECT l.document_id, n.id AS neighbour_id, n.rank::integer, n.score
+SELECT l.document_id, n.id AS neighbour_id,
+       n.place - CASE WHEN n.hidden = '{}' THEN 0 ELSE (
+           SELECT count(*)::integer FROM unnest(l.neighbour_ids[:n.place]) id WHERE id = ANY (n.hidden)) END AS rank,
+       n.score
 FROM (SELECT document_id, document_id AS leader_id, neighbour_ids, scores FROM indexer_private.neighbours
       UNION ALL
       SELECT copy.document_id, copy.leader_id, neighbour_ids, scores
       FROM indexer_private.copies copy
       JOIN indexer_private.neighbours l ON l.document_id = copy.leader_id) l,
-     LATERAL (SELECT id, score, row_number() OVER (ORDER BY place) AS rank
-              FROM unnest(l.neighbour_ids, l.scores) WITH ORDINALITY n (id, score, place)
-              WHERE id <> ALL (ARRAY(SELECT r.other_id FROM indexer_private.rejected_pairs r
-                                     WHERE r.document_id = l.leader_id))) n;
+     -- One relation, because PostgreSQL orders the joins of only eight at a time.
+     LATERAL (SELECT unnest(l.neighbour_ids) AS id, unnest(l.scores) AS score,
+                     generate_series(1, cardinality(l.scores)) AS place, hidden
+              FROM (SELECT ARRAY(SELECT r.other_id FROM indexer_private.rejected_pairs r
+                                 WHERE r.document_id = l.leader_id) AS hidden OFFSET 0) _) n
+WHERE n.id <> ALL (n.hidden);
 COMMENT ON VIEW indexer.neighbours IS
     'The best matches of each document, however weak, less rejected pairs. A copy has those of its group.';
 COMMENT ON COLUMN indexer.neighbours.rank IS 'From 1, best first; ties go by key.';
