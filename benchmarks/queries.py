@@ -35,12 +35,18 @@ KINDS = {
     "… 1% of the ids": _DOCUMENTS + "ids => %(ids)s::integer[])",
     "… preferring recent documents": _DOCUMENTS + "half_life => 365)",
     "… by sim2": _DOCUMENTS + "measure => 'sim2')",
+    "… by Jaccard": _DOCUMENTS + "measure => 'jaccard')",
     "… by tf-idf": _DOCUMENTS + "measure => 'tfidf')",
     f"`similar_to_text`, {WORDS} words": "SELECT * FROM indexer.similar_to_text(%(text)s, 10)",
     "`similar_to_examples`, two": (
         "SELECT * FROM indexer.similar_to_examples(ARRAY[%(key)s, %(other)s])"
     ),
     "`explain`": "SELECT * FROM indexer.explain(%(key)s, %(other)s)",
+    "`compare`": "SELECT * FROM indexer.compare(%(key)s, %(other)s)",
+    "the view `neighbours`, by key": (
+        """SELECT other.key FROM indexer.documents d JOIN indexer.neighbours ON document_id = d.id
+           JOIN indexer.documents other ON other.id = neighbour_id WHERE d.key = %(key)s"""
+    ),
 }
 
 Values = dict[str, Any]

@@ -171,3 +171,13 @@ def test_stored_frequencies_fit_the_vectors_and_are_looked_up_where_they_cannot(
     index.sql("UPDATE indexer_private.norms SET frequencies = substr(frequencies, 4)")
     assert len(unfitting()) == 404
     assert index.similar("d00003") == expected
+
+
+def test_a_sample_tells_a_wide_filter_from_a_narrow_one(archive):
+    def many_pass(most, collection):
+        query = "SELECT indexer_private.many_pass(%s, %s, NULL, NULL, NULL, NULL)"
+        return archive.sql(query, [most, collection])[0]["many_pass"]
+
+    assert many_pass(100, "large")
+    assert not many_pass(100, "small")
+    assert not many_pass(850, "large")

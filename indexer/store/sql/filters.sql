@@ -36,7 +36,7 @@ $$;
 -- Scores the documents in `unfiltered` for all filters in one pass. A filter's examples and
 -- rejected documents, and their copies, are no news to it.
 CREATE FUNCTION indexer_private.match_filters(run integer)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql SET enable_mergejoin = off SET work_mem = '1GB' AS $$
 DECLARE
     size CONSTANT integer := indexer_private.archive_size();
     waiting integer[];

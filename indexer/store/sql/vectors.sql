@@ -37,6 +37,8 @@ $$;
 
 -- The terms of some leaders, each as `int8send(term_id)`: joining on that spares a conversion.
 -- `documents` had the term at the last refresh. A column that the caller ignores costs nothing.
+-- A join that sorts these rows or spills them to disk copies a whole vector with each. So callers
+-- forbid merge joins and allow memory for the terms of the longest document.
 CREATE FUNCTION indexer_private.entries(leaders integer[])
 RETURNS TABLE (id integer, term bytea, count integer, mark integer, documents integer)
 LANGUAGE sql STABLE AS $$
@@ -53,7 +55,8 @@ $$;
 
 CREATE FUNCTION indexer_private.term_id_of(term bytea)
 RETURNS bigint LANGUAGE sql IMMUTABLE AS $$
-    SELECT ('x' || encode(term, 'hex'))::bit(64)::bigint
+    SELECT (indexer_private.number_at(term, 0)::bigint << 40) | (indexer_private.number_at(term, 3)::bigint << 16)
+           | (get_byte(term, 6) * 256 + get_byte(term, 7))
 $$;
 
 -- A function of rows, because a subquery as its argument would keep `rarity` from being inlined.
@@ -96,12 +99,14 @@ $$;
 -- The query is the unit vector or, unscaled and with nothing to look up, that of the leader `origin`.
 CREATE FUNCTION indexer_private.asked(
     origin integer, term_ids bigint[], weights float8[], marks integer[], size integer)
-RETURNS TABLE (term bytea, factor float8, describes boolean) LANGUAGE sql STABLE AS $$
-    SELECT term, indexer_private.strength(count, mark) * indexer_private.rarity(documents, size) ^ 2,
+RETURNS TABLE (term bytea, term_id bigint, factor float8, describes boolean) LANGUAGE sql STABLE AS $$
+    SELECT term, indexer_private.term_id_of(term),
+           indexer_private.strength(count, mark) * indexer_private.rarity(documents, size) ^ 2,
            indexer_private.is_descriptor(mark)
     FROM (SELECT * FROM indexer_private.entries(ARRAY[origin]) OFFSET 0) e
+    WHERE indexer_private.is_descriptor(mark) OR indexer_private.is_ranked(mark)
     UNION ALL
-    SELECT int8send(term_id), weight * rarity, indexer_private.is_descriptor(mark)
+    SELECT int8send(term_id), term_id, weight * rarity, indexer_private.is_descriptor(mark)
     FROM (SELECT unnest(term_ids) AS term_id, unnest(weights) AS weight, unnest(marks) AS mark
           WHERE origin IS NULL) q,
          indexer_private.rarity_of(term_id, size)
@@ -122,7 +127,8 @@ $$;
 CREATE FUNCTION indexer_private.scored(
     term_ids bigint[], weights float8[], leaders integer[], origin integer)
 RETURNS TABLE (id integer, score real)
-LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan SET jit = off SET enable_mergejoin = off AS $$
+LANGUAGE plpgsql STABLE
+SET plan_cache_mode = force_generic_plan SET jit = off SET enable_mergejoin = off SET work_mem = '1GB' AS $$
 DECLARE
     size CONSTANT integer := indexer_private.archive_size();
     scale CONSTANT float8 := CASE WHEN origin IS NULL THEN 1 ELSE

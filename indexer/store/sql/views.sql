@@ -92,14 +92,15 @@ COMMENT ON COLUMN indexer.edges.sim2 IS 'The number of shared descriptors.';
 COMMENT ON COLUMN indexer.edges.sim2_weighted IS 'Over shared descriptors, the sum of the lower class.';
 
 -- A verdict holds for both documents' groups of copies, so here leaders stand for them.
+-- PostgreSQL orders the joins of only eight relations at a time, so views count as few as they can.
 CREATE VIEW indexer_private.rejected_pairs AS
-SELECT f.document_id, coalesce(other.leader_id, f.other_id) AS other_id
+SELECT document_id, coalesce((SELECT leader_id FROM indexer_private.copies WHERE document_id = other_id),
+                             other_id) AS other_id
 FROM (SELECT document_id, other_id FROM indexer_private.pair_feedback WHERE NOT accepted
       UNION ALL
       SELECT copy.leader_id, other_id
       FROM indexer_private.pair_feedback JOIN indexer_private.copies copy USING (document_id)
-      WHERE NOT accepted) f
-LEFT JOIN indexer_private.copies other ON other.document_id = f.other_id;
+      WHERE NOT accepted) f;
 
 CREATE VIEW indexer.neighbours AS
 SELECT l.document_id, n.id AS neighbour_id,
@@ -108,10 +109,11 @@ SELECT l.document_id, n.id AS neighbour_id,
        n.score
 FROM (SELECT document_id, document_id AS leader_id, neighbour_ids, scores FROM indexer_private.neighbours
       UNION ALL
-      SELECT copy.document_id, copy.leader_id, neighbour_ids, scores
-      FROM indexer_private.copies copy
-      JOIN indexer_private.neighbours l ON l.document_id = copy.leader_id) l,
-     -- One relation, because PostgreSQL orders the joins of only eight at a time.
+      -- With a join here, a query that joins the view to one document would read all copies.
+      SELECT document_id, leader_id,
+             (SELECT neighbour_ids FROM indexer_private.neighbours WHERE document_id = leader_id),
+             (SELECT scores FROM indexer_private.neighbours WHERE document_id = leader_id)
+      FROM indexer_private.copies) l,
      LATERAL (SELECT unnest(l.neighbour_ids) AS id, unnest(l.scores) AS score,
                      generate_series(1, cardinality(l.scores)) AS place, hidden
               FROM (SELECT ARRAY(SELECT r.other_id FROM indexer_private.rejected_pairs r

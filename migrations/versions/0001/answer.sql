@@ -66,7 +66,7 @@ DECLARE
     is_near boolean;
 BEGIN
     repeats := 0;
-    FOR one IN
+    FOR one IN  -- The lateral join keeps the order, and looks up no list before its turn.
         SELECT place::integer, leader, l.neighbour_ids, l.scores
         FROM (SELECT place, leader FROM unnest(leaders, members, results) WITH ORDINALITY p (leader, member, result, place)
               WHERE result >= min_score
@@ -104,20 +104,19 @@ CREATE FUNCTION indexer_private.in_common(
     origin integer, term_ids bigint[], weights float8[], marks integer[], leaders integer[], size integer)
 RETURNS TABLE (leader integer, sim2 bigint, shared_terms text[]) LANGUAGE sql STABLE AS $$
     WITH shared AS (
-        SELECT e.id, term, describes AND indexer_private.is_descriptor(e.mark) AS describes,
+        SELECT e.id, term_id, describes AND indexer_private.is_descriptor(e.mark) AS describes,
                (factor * indexer_private.strength(e.count, e.mark))::real AS part
         FROM indexer_private.entries(leaders) e
         JOIN indexer_private.asked(origin, term_ids, weights, marks, size) USING (term)
-        ORDER BY e.id, part DESC, get_byte(term, 0) < 128, term  -- Ties go by the signed `term_id`.
+        ORDER BY e.id, part DESC, term_id
     ), best AS MATERIALIZED (
         SELECT id, count(*) FILTER (WHERE describes) AS described,
-               (array_agg(term) FILTER (WHERE part > 0))[:8] AS terms
+               (array_agg(term_id) FILTER (WHERE part > 0))[:8] AS terms
         FROM shared GROUP BY id
     ), spelled AS (  -- Results share their terms, so each is looked up once.
         SELECT array_agg(term) AS known,
                array_agg((SELECT spelling COLLATE "default" FROM indexer_private.spellings s
-                          WHERE term_id = indexer_private.term_id_of(term)
-                          ORDER BY occurrences DESC, s.spelling LIMIT 1)) AS words
+                          WHERE term_id = term ORDER BY occurrences DESC, s.spelling LIMIT 1)) AS words
         FROM (SELECT DISTINCT unnest(terms) AS term FROM best) t
     )
     SELECT id, described, ARRAY(SELECT words[array_position(known, unnest(terms))]) FROM best, spelled
@@ -130,7 +129,8 @@ CREATE FUNCTION indexer_private.answer(
 RETURNS TABLE (key text, title text, score real, sim2 integer, shared_terms text[], collection text,
                id integer, url text, published date, near_duplicate boolean, rank integer)
 LANGUAGE plpgsql STABLE
-SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off SET enable_mergejoin = off AS $$
+SET plan_cache_mode = force_generic_plan SET jit = off SET enable_bitmapscan = off SET enable_mergejoin = off
+SET work_mem = '1GB' AS $$
 DECLARE
     most_examples CONSTANT integer := 1000;
     given CONSTANT integer := cardinality(liked || unliked) + cardinality(liked_texts || unliked_texts);

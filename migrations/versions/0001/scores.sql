@@ -4,10 +4,10 @@
 -- A mark holds the class in its low six bits; 64 says "part of a template", 128 "a descriptor".
 CREATE FUNCTION indexer_private.strength(count integer, mark integer)
 RETURNS double precision LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT CASE WHEN mark & 64 = 0
-                THEN (mark & 63)::float8 ^ 0.4
-                     * (1 + 0.75 * sqrt((mark & 63)::float8) * (cbrt(count::float8) - 1))
-                ELSE 0 END
+    SELECT CASE WHEN mark & 64 <> 0 THEN 0
+                WHEN count = 1 THEN (mark & 63)::float8 ^ 0.4  -- The common case, sooner.
+                ELSE (mark & 63)::float8 ^ 0.4
+                     * (1 + 0.75 * sqrt((mark & 63)::float8) * (cbrt(count::float8) - 1)) END
 $$;
 
 -- For a term that `documents` of `archive_size` had at the last refresh; null counts as one.

@@ -64,11 +64,11 @@ DECLARE
 BEGIN
     RETURN (
         WITH marked AS MATERIALIZED (
-            SELECT p.passage, p.place, (
-                       SELECT true FROM indexer_private.boilerplate b
-                       WHERE b.passage = substr(regexp_replace(' ' || p.passage, ' [0-9][^ ]*', ' #', 'g'), 2)
-                   ) IS NOT NULL AS is_repeated
-            FROM unnest(passages) WITH ORDINALITY p (passage, place)
+            SELECT p.passage, p.place,
+                   (SELECT true FROM indexer_private.boilerplate b WHERE b.passage = p.pattern) IS NOT NULL AS is_repeated
+            -- Made beforehand, or a scan of a short table would make the pattern anew for each row.
+            FROM (SELECT *, substr(regexp_replace(' ' || passage, ' [0-9][^ ]*', ' #', 'g'), 2) AS pattern
+                  FROM unnest(passages) WITH ORDINALITY p (passage, place) OFFSET 0) p
         ), runs AS (
             SELECT is_repeated, min(place) AS place, string_agg(passage, ' ' ORDER BY place) AS words
             FROM (SELECT *, count(*) FILTER (WHERE NOT is_repeated) OVER (ORDER BY place) AS run
