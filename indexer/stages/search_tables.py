@@ -39,7 +39,11 @@ def _store_norms(
         return {"document_id": archive.ids[rows], "norm": norms[rows], "frequencies": packed}
 
     batches = in_batches(columns, rows[np.argsort(archive.ids[rows])])
-    writer.replace_ids("norms", batches, None if redo else archive.changed_ids)
+    if redo:
+        writer.replace("norms", batches)
+    else:
+        writer.delete_ids("norms", archive.changed_ids)
+        writer.insert("norms", batches)
 
 
 def _store_lists(
