@@ -9,7 +9,7 @@ import indexer
 from benchmarks import nights, product, report
 from benchmarks.corpus import corpus_name, guess_language, load_corpus, unpack
 from benchmarks.process import run_module
-from indexer.hypertext.maps import inline_map
+from indexer.hypertext.maps import inline_maps
 from indexer.publishing.graph import load_graph
 from indexer.store.database import Database
 
@@ -27,7 +27,8 @@ def site_maps(database: Path) -> tuple[dict[int, str], float, float]:
         started = time.perf_counter()
         graph = load_graph(connection)
     loading, started = time.perf_counter() - started, time.process_time()
-    maps = {one: inline_map(graph, one, titles.__getitem__, _address) for one in titles}
+    drawn = inline_maps(graph, list(titles), titles.__getitem__, _address)
+    maps = dict(zip(titles, drawn, strict=True))
     return maps, loading, (time.process_time() - started) / len(maps)
 
 

@@ -29,30 +29,32 @@ _CHOICES = 48
 _THROUGH_NODE, _THROUGH_LABEL = 60, 12  # What a line in the wrong place costs, in pixels of shift.
 
 
-def ring(pulls: Array, width: int, label_height: int) -> list[Seat]:
-    """Seats such that no exchange of two shortens the lines.
+def ring_orders(pulls: Array) -> Array:
+    """For maps of one size, each document's seat such that no exchange of two shortens the lines.
 
-    `pulls` holds each line's weight twice, and has an odd number of rows: the last may be empty.
-    Weights and lengths are whole numbers, so every machine chooses alike.
+    `pulls[map]` holds the weight of each line twice, without the start, and has an even number of
+    rows: the last may be empty. Weights and lengths are integers, so all machines choose alike.
     """
-    count = len(pulls)
-    points, lengths = _ring_seats(count // 2, width, label_height)
-    seats, pulls = np.arange(count - 1), pulls[1:, 1:].copy()
-    while count > 1:
-        apart = lengths.take(seats, 0).take(seats, 1)
-        moved = pulls.dot(apart)  # What a document's lines would cost from each one's seat.
-        moved += pulls * apart - moved.diagonal()
-        changes = moved + moved.T
-        one, other = divmod(int(changes.argmin()), count - 1)
-        if changes[one, other] >= 0:
-            break
-        seats[one], seats[other] = seats[other], seats[one]
-    return [(0, 0, False)] + [points[seat] for seat in seats.tolist()]
+    count = pulls.shape[1]
+    steps = abs(np.arange(count)[:, None] - np.arange(count))
+    steps = np.minimum(steps, count - steps)
+    lengths = (steps * (steps + 2)).astype(pulls.dtype)
+    orders, unsettled = np.tile(np.arange(count), (len(pulls), 1)), np.arange(len(pulls))
+    while count and len(unsettled):
+        seats, own = orders[unsettled], pulls[unsettled]
+        apart = lengths.take(seats[:, :, None] * count + seats[:, None])
+        moved = own @ apart  # What a document's lines would cost from each one's seat.
+        moved += own * apart - moved.diagonal(0, 1, 2)[:, None]
+        changes = (moved + moved.transpose(0, 2, 1)).reshape(len(own), -1)
+        gains = changes.min(axis=1) < 0
+        unsettled, (one, other) = unsettled[gains], np.divmod(changes[gains].argmin(axis=1), count)
+        orders[unsettled, one], orders[unsettled, other] = seats[gains, other], seats[gains, one]
+    return orders
 
 
 @lru_cache(256)
-def _ring_seats(rows: int, width: int, label_height: int) -> tuple[list[Seat], Array]:
-    """Two seats a row clockwise, and the cost of a line between any two."""
+def ring_seats(rows: int, width: int, label_height: int) -> list[Seat]:
+    """Two seats a row, clockwise around the start at (0, 0)."""
     pitch = max(2 * NODE_ROOM + label_height + 6, _MIN_ROW)
     radius = min((width - LABEL_WIDTH) // 2, _MAX_RING_RADIUS)
     right = []
@@ -61,9 +63,7 @@ def _ring_seats(rows: int, width: int, label_height: int) -> tuple[list[Seat], A
         x = radius * math.sqrt(1 - (level / (rows / 2 - 0.15)) ** 2)
         right.append((radius if abs(level) < 1 else max(round(x), LABEL_WIDTH // 2), level * pitch))
     around = [*right, *((-x, y) for x, y in reversed(right))]
-    steps = abs(np.arange(len(around))[:, None] - np.arange(len(around)))
-    steps = np.minimum(steps, 2 * rows - steps)
-    return [(x, round(y), y < 0) for x, y in around], steps * (steps + 2.0)
+    return [(x, round(y), y < 0) for x, y in around]
 
 
 def spread(pulls: Array, labels: list[Point], width: int | None) -> list[Seat]:

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
+from bisect import bisect
 from functools import lru_cache
 from html import escape
+from itertools import accumulate
 
 FONTS = 'Helvetica,Arial,"Liberation Sans",Roboto,sans-serif'
 BOLD = 1.14  # How much wider bold type may be.
 
 # What XML 1.0 cannot hold, even as a reference, and controls that it only discourages.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNUSUAL = re.compile("[^ !#-%(-;=?-~\xa0-\u2fff]")
 _PIECES = re.compile(r"[^ /_-]*[/_-]+ ?|[^ /_-]+ ?| ")
 # Up to the last likely start of a syllable: a consonant, or a group that is one, before a vowel.
 _CONSONANT = r"sch|(?<!s)ch|ck|[pt]h|(?<![cpt])h|(?<!c)k|[bcdfgjl-np-tvwxz]"
@@ -54,6 +57,8 @@ _WIDTHS = _Widths({character: width for width, some in _ASCII.items() for charac
 
 def xml_text(text: str) -> str:
     """For an element's content or a quoted attribute."""
+    if not _UNUSUAL.search(text):
+        return text
     return escape(_UNWRITABLE.sub("\ufffd", text)).replace("\r", "&#13;")
 
 
@@ -104,7 +109,4 @@ def _ended(lines: list[str], rest: str, width: float) -> list[str]:
 
 
 def _fitting(text: str, width: float) -> str:
-    for end, character in enumerate(text):
-        if (width := width - _WIDTHS[character]) < 0:
-            return text[:end]
-    return text
+    return text[: bisect([*accumulate(map(_WIDTHS.__getitem__, text))], width)]

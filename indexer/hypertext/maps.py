@@ -1,7 +1,7 @@
 """The documents around a start document as SVG (Quasthoff and Wolff, figures 1 and 2).
 
 For a site: put `CSS` into the stylesheet, load the graph once with
-`indexer.publishing.graph.load_graph`, and call `inline_map` for each page. The page may set the
+`indexer.publishing.graph.load_graph`, and call `inline_maps` for many pages. The page may set the
 colours `--map-ink`, `--map-edge` and `--map-faint`, and `--map-paper` to that behind the map.
 
 Sizes and weights come in a few coarse steps, so most changes to an archive leave a map as it is.
@@ -9,7 +9,8 @@ Sizes and weights come in a few coarse steps, so most changes to an archive leav
 
 import math
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,32 +66,31 @@ class _Drawing(NamedTuple):
     height: int
 
 
-def inline_map(
+def inline_maps(
     graph: Graph,
-    start: int,
+    starts: Sequence[int],
     title: Callable[[int], str],
     href: Callable[[int], str | None],
     name: str = "",
-    *,
-    width: int = NARROW,
-) -> str:
-    """An `<svg class="map">` for an HTML page, or "" if the document has no neighbour.
+) -> Iterator[str]:
+    """For each start an `<svg class="map">` for an HTML page, or "" if it has no neighbour.
 
     `title` and `href` take a document's id and return plain text, which is escaped here. Pass
     something to show for a document without a title. `name` is what a screen reader calls the map.
-    For a caption: a node is larger for more edges, a line heavier for a higher score and coloured
-    if the pair is an edge, and the number in a node is the sim2 of its edge with the start.
     """
-    around = neighbourhood(graph, start, lines=LINES)
-    if len(around.ids) == 1:
-        return ""
-    labels = [_label.__wrapped__(title(start), True)._replace(tooltip="")]  # Needed only once.
-    labels += [_label(title(one), False) for one in around.ids[1:]]
-    content, left, top, width, height = _draw(graph, around, labels, href, width)
-    return (
-        f'<svg class="map" width="{width}" height="{height}" role="group" '
-        f'viewBox="{left} {top} {width} {height}" aria-label="{xml_text(name)}">{content}</svg>'
-    )
+    arounds = [neighbourhood(graph, start, lines=LINES) for start in starts]
+    for around, order in zip(arounds, _ring_orders(arounds), strict=True):
+        start, *others = around.ids
+        if not others:
+            yield ""
+            continue
+        labels = [_label.__wrapped__(title(start), True)._replace(tooltip="")]  # Needed only once.
+        labels += [_label(title(one), False) for one in others]
+        content, left, top, width, height = _draw(graph, around, order, labels, href, NARROW)
+        yield (
+            f'<svg class="map" width="{width}" height="{height}" role="group" '
+            f'viewBox="{left} {top} {width} {height}" aria-label="{xml_text(name)}">{content}</svg>'
+        )
 
 
 def map_file(
@@ -108,7 +108,8 @@ def map_file(
         _label(title(one), one == start)._replace(tooltip=_tooltip(tooltip(one)))
         for one in around.ids
     ]
-    content, left, top, width, height = _draw(graph, around, labels, href, width)
+    [order] = _ring_orders([around])
+    content, left, top, width, height = _draw(graph, around, order, labels, href, width)
     height += _LEADING
     for sentence in caption:
         for line in wrap(sentence, (width - 2 * _MARGIN) / 11, _LABEL_LINES):
@@ -123,30 +124,51 @@ def map_file(
     )
 
 
+def _ring_orders(arounds: Sequence[Neighbourhood]) -> list[list[int] | None]:
+    """None for a map that is no ring. NumPy seats all rings of one size at once."""
+    by_seats = defaultdict(list)
+    for place, around in enumerate(arounds):
+        if len(around.ids) <= _MAX_ON_RING + 1 and not any(around.parents):
+            by_seats[len(around.ids) // 2 * 2].append(place)
+    orders: dict[int, list[int]] = {}
+    for seats, places in by_seats.items():
+        pulls = _pulls([arounds[place] for place in places], seats + 1)
+        orders |= zip(places, layout.ring_orders(pulls[:, 1:, 1:]).tolist(), strict=True)
+    return [orders.get(place) for place in range(len(arounds))]
+
+
+def _pulls(arounds: Sequence[Neighbourhood], size: int) -> layout.Array:
+    """For each map, the weights of its lines as a symmetric matrix."""
+    pulls = np.zeros((len(arounds), size, size), np.float32)
+    cells = memoryview(pulls.reshape(-1))
+    for place, around in enumerate(arounds):
+        for (one, other), (strength, _) in around.pairs.items():
+            cells[(place * size + one) * size + other] = _PULLS[bisect(_STRENGTH_STEPS, strength)]
+    return pulls + pulls.transpose(0, 2, 1)
+
+
 def _draw(
     graph: Graph,
     around: Neighbourhood,
+    order: list[int] | None,
     labels: list[_Label],
     href: Callable[[int], str | None],
     width: int | None,
 ) -> _Drawing:
-    count = len(labels)
-    is_ring = count <= _MAX_ON_RING + 1 and not any(around.parents)
-    weights = [bisect(_STRENGTH_STEPS, strength) for strength, _ in around.pairs.values()]
-    pulls = np.zeros((count | is_ring, count | is_ring))
-    for pair, weight in zip(around.pairs, weights, strict=True):
-        pulls[pair] = _PULLS[weight]
-    pulls = pulls + pulls.T
-    if is_ring:
+    """`order` has the seats on a ring. Without it the documents are spread."""
+    if is_ring := order is not None:
         width = width or _WIDE
-        seats = layout.ring(pulls, width, _LEADING * max(len(label.lines) for label in labels))
+        lines_at_most = max([len(label.lines) for label in labels])
+        ring = layout.ring_seats(len(order) // 2, width, _LEADING * lines_at_most)
+        seats = [(0, 0, False)] + [ring[seat] for seat in order]
     else:
         sizes = [(label.width, _LEADING * len(label.lines)) for label in labels]
-        seats = layout.spread(pulls, sizes, width)
+        seats = layout.spread(_pulls([around], len(labels))[0].astype(float), sizes, width)
 
     paths = [""] * 2 * len(_PULLS)  # For each weight the other lines, then the edges.
-    for ((one, other), (_, sim2)), weight in zip(around.pairs.items(), weights, strict=True):
-        paths[2 * weight + (sim2 > 0)] += _line(seats[one], seats[other], is_ring and one > 0)
+    for (one, other), (strength, sim2) in around.pairs.items():
+        kind = 2 * bisect(_STRENGTH_STEPS, strength) + (sim2 > 0)
+        paths[kind] += _line(seats[one], seats[other], is_ring and one > 0)
     parts = [
         f'<path class="w{kind // 2}{" e" * (kind % 2)}" d="{path}"/>'
         for kind, path in enumerate(paths)
@@ -161,13 +183,12 @@ def _draw(
             seats[place], radius, label_width, len(lines), is_ring, not place
         )
         node = tooltip + node % lines
-        top, bottom = min(top, upper), max(bottom, lower)
+        top, bottom = upper if upper < top else top, lower if lower > bottom else bottom
         if not place:
             parts.append(f'<g class="start">{node}</g>')
             continue
         if sim2 := around.pairs[around.parents[place], place][1]:
-            (x, y, _), number = seats[place], sim2 if sim2 < 1000 else f"{sim2 // 1000}k"
-            node += f'<text class="n" x="{x}" y="{y + 3.5}">{number}</text>'
+            node += _number(seats[place], sim2)
         link = href(document)
         parts.append(f'<a href="{xml_text(link)}">{node}</a>' if link else _UNLINKED % node)
     middle = 0
@@ -185,6 +206,12 @@ def _line(start: layout.Seat, end: layout.Seat, is_bent: bool) -> str:
     inwards = 0.5 - min(math.hypot(to_x - x, to_y - y) / 850, 0.17)
     bend = f"Q{(x + to_x) * inwards:.0f} {(y + to_y) * inwards:.0f}" if is_bent else ""
     return f"M{x} {y}{bend} {to_x} {to_y}"
+
+
+@lru_cache(4096)
+def _number(seat: layout.Seat, sim2: int) -> str:
+    (x, y, _), number = seat, sim2 if sim2 < 1000 else f"{sim2 // 1000}k"
+    return f'<text class="n" x="{x}" y="{y + 3.5}">{number}</text>'
 
 
 @lru_cache(1 << 16)

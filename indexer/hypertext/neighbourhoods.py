@@ -1,5 +1,6 @@
 """Which documents and pairs a map shows. Documents are ids."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -10,7 +11,7 @@ MAX_DOCUMENTS = 200
 _WEAK, _FAR_BEHIND = 0.1, 6
 
 # Other documents, best first; the strength of each pair from 0 to 1; its sim2, or 0 if no edge.
-Related = tuple[list[int], list[float], list[int]]
+Related = tuple[Sequence[int], Sequence[float], Sequence[int]]
 # Two places in `Neighbourhood.ids`, the lower first.
 Pair = tuple[int, int]
 

@@ -12,7 +12,7 @@ import logging
 import os
 import stat
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -89,17 +89,14 @@ class Output:
     def write(self, name: str, content: bytes) -> None:
         with self._reporting(name):
             if self._admit(name, digest := xxhash.xxh3_64_hexdigest(content)):
-                with self._replacing(name, digest) as file:
-                    file.write(content)
+                self._replace(name, digest, [content])
 
     def copy(self, name: str, source: str | os.PathLike[str]) -> None:
         """As `write`, for a file of any size. An OSError tells that the source cannot be opened."""
         with Path(source).open("rb") as original, self._reporting(name):
             if self._admit(name, digest := _digest(original.fileno())):
                 original.seek(0)
-                with self._replacing(name, digest) as file:
-                    while chunk := original.read(_CHUNK):
-                        file.write(chunk)
+                self._replace(name, digest, iter(lambda: original.read(_CHUNK), b""))
 
     def finish(self) -> Changes:
         """Remove what is no longer wanted. Only then complain of files that were in the way."""
@@ -123,10 +120,7 @@ class Output:
         journal = b"".join(map(_line, [self._heading(), *entries]))
         with self._reporting(OUTPUT_MARKER):
             if self._found(OUTPUT_MARKER) != xxhash.xxh3_64_hexdigest(journal):
-                with self._replacing(OUTPUT_MARKER, None) as file:
-                    file.write(journal)
-                    file.flush()
-                    os.fsync(file.fileno())
+                self._replace(OUTPUT_MARKER, None, [journal])
         if edited:
             log.warning("%s: no longer wanted, but edited and so not removed", self._some(edited))
         if self._in_the_way:
@@ -163,9 +157,7 @@ class Output:
         return {"owner": self._owner, "notes": self.notes}
 
     def _append(self, entry: object) -> None:
-        line = _line(entry)
-        while line:
-            line = line[os.write(self._journal, line) :]
+        _write(self._journal, _line(entry))
 
     def _admit(self, name: str, digest: str) -> bool:
         """Take note of a wanted file. Returns whether it must, and may, be written."""
@@ -186,18 +178,23 @@ class Output:
             self._in_the_way.append(name)
         return is_ours
 
-    @contextmanager
-    def _replacing(self, name: str, digest: str | None) -> Iterator[Any]:
+    def _replace(self, name: str, digest: str | None, chunks: Iterable[bytes]) -> None:
+        """Without a digest it is the journal itself, which must outlast a power cut."""
         flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
         try:
             scratch = self._open(_SCRATCH, flags)
         except FileExistsError:
             self._drop_scratch()
             scratch = self._open(_SCRATCH, flags)
-        with os.fdopen(scratch, "wb") as file:
-            yield file
-        if digest:
-            self._append([name, digest])
+        try:
+            for chunk in chunks:
+                _write(scratch, chunk)
+            if digest:
+                self._append([name, digest])
+            else:
+                os.fsync(scratch)
+        finally:
+            os.close(scratch)
         os.replace(_SCRATCH, name, src_dir_fd=self._root, dst_dir_fd=self._root)
 
     def _drop_scratch(self) -> None:
@@ -276,6 +273,11 @@ def _folded(name: str) -> str:
 
 def _line(entry: object) -> bytes:
     return json.dumps(entry).encode() + b"\n"
+
+
+def _write(file: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(file, data) :]
 
 
 def _digest(file: int) -> str:

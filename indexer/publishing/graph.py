@@ -1,6 +1,6 @@
 """The whole graph in arrays, for drawing a map of every document. Reads only public views."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,22 +43,22 @@ class Shown:
 
 @dataclass(frozen=True)
 class WholeGraph:
-    """A `Graph` for `indexer.hypertext.maps`. It can be pickled and shared among threads."""
+    """A `Graph` for `indexer.hypertext.maps`. Memory views are quicker to index than arrays."""
 
-    leaders: Array  # By id. The other arrays go by the leader's id.
-    edge_counts: Array
-    offsets: Array
-    neighbours: Array
-    scores: Array
-    sim2: Array
+    leaders: Sequence[int]  # By id. The others go by the leader's id.
+    edge_counts: Sequence[int]
+    offsets: Sequence[int]
+    neighbours: Sequence[int]
+    scores: Sequence[float]
+    sim2: Sequence[int]
 
     def related(self, document: int) -> Related:
-        leader = self.leaders.item(document)
-        span = slice(self.offsets.item(leader), self.offsets.item(leader + 1))
-        return self.neighbours[span].tolist(), self.scores[span].tolist(), self.sim2[span].tolist()
+        leader = self.leaders[document]
+        span = slice(self.offsets[leader], self.offsets[leader + 1])
+        return self.neighbours[span], self.scores[span], self.sim2[span]
 
     def edge_count(self, document: int) -> int:
-        return self.edge_counts.item(self.leaders.item(document))
+        return self.edge_counts[self.leaders[document]]
 
 
 def load_graph(connection: Connection, published: Iterable[int] | None = None) -> WholeGraph:
@@ -92,4 +92,5 @@ def load_graph(connection: Connection, published: Iterable[int] | None = None) -
     leaders = np.zeros(size, np.int32)
     leaders[shown.ids] = shown.leaders
     offsets = np.searchsorted(ones, np.arange(size + 1))
-    return WholeGraph(leaders, edge_counts, offsets, shown.stand_ins[others], scores, sim2)
+    arrays = leaders, edge_counts, offsets, shown.stand_ins[others], scores, sim2
+    return WholeGraph(*(array.data for array in arrays))

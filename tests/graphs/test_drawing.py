@@ -1,58 +1,17 @@
 """Labels, layout and charts, without a database."""
 
 import itertools
-import random
-import shutil
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from playwright.sync_api import sync_playwright
 
 from indexer.hypertext import charts, layout, maps
 from indexer.hypertext.lettering import ems, wrap, xml_text
 from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, neighbourhood
-
-TITLES = [
-    "Öl",
-    "W" * 90,
-    "Rindfleischetikettierungsüberwachungsaufgabenübertragungsgesetz",
-    "A long title, of the kind that newspapers put above their articles",
-    "Широкомасштабные международные переговоры",
-    "משא ומתן בינלאומי (2024) על הסכם הסחר",
-    "المفاوضات الدولية بشأن اتفاقية التجارة الحرة",
-    "国際貿易協定に関する大規模な多国間交渉の最新情報について",
-    "reports/2024/third_quarter-final.pdf",
-    "100% <b>&amp;</b> %s",
-    "",
-]
-# Each node's boxes in the picture's own pixels, and the picture's size.
-MEASURE = """svgs => svgs.map(svg => {
-    const all = svg.getBoundingClientRect();
-    const box = part => {
-        const one = part.getBoundingClientRect();
-        return [one.left - all.left, one.top - all.top, one.right - all.left, one.bottom - all.top];
-    };
-    const boxes = node => [...node.querySelectorAll("circle, text")].map(box);
-    return [all.width, all.height, [...svg.querySelectorAll("a, g")].map(boxes)];
-})"""
-
-
-class RandomGraph:
-    def __init__(self, size, seed=0):
-        self.size, self.seed = size, seed
-
-    def related(self, document):
-        chance = random.Random(document * 1000 + self.seed)
-        others = [one for one in range(self.size) if one != document]
-        others = chance.sample(others, min(20, len(others)))
-        scores = sorted((chance.uniform(0.1, 1) for _ in others), reverse=True)
-        return others, scores, [chance.choice([0, 4, 12, 4000]) for _ in others]
-
-    def edge_count(self, document):
-        return document % 5 * 20
+from tests.graphs.samples import RandomGraph
 
 
 @settings(max_examples=60)
@@ -98,8 +57,10 @@ def test_the_ring_seats_a_group_side_by_side():
     pulls = np.zeros((11, 11))
     for one, other in itertools.permutations(range(1, 11), 2):
         pulls[one, other] = 4 * (one % 2 == other % 2)
-    seats = layout.ring(pulls, maps.NARROW, 15)
-    clockwise = sorted(range(1, 11), key=lambda one: np.arctan2(*seats[one][:2]))
+    settled, order = layout.ring_orders(np.array([0 * pulls, pulls])[:, 1:, 1:])
+    assert settled.tolist() == list(range(10))
+    seats = layout.ring_seats(5, maps.NARROW, 15)
+    clockwise = sorted(range(10), key=lambda one: np.arctan2(*seats[order[one]][:2]))
     assert sum((clockwise[n] - clockwise[n - 1]) % 2 for n in range(10)) == 2
 
 
@@ -110,39 +71,6 @@ def test_spreading_keeps_groups_apart():
     at = np.array([x + 1j * y for x, y, _ in layout.spread(pulls, [(60, 15)] * 18, None)])
     middles = np.array([at[groups == group].mean() for group in range(3)])
     assert (abs(at[:, None] - middles).argmin(axis=1) == groups).all()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="there is no `chromium` on PATH")
-def test_in_a_browser_nothing_overlaps_or_is_cut_off_and_tab_reaches_every_node():
-    def title(one):
-        return TITLES[one % len(TITLES)]
-
-    drawn = [
-        maps.inline_map(RandomGraph(size, size), size - 1, title, "#{}".format)
-        for size in range(2, 14)
-    ]
-    for depth, nearest, width in (1, 12, 392), (1, 20, None), (2, 10, 392), (3, 10, None):
-        around = neighbourhood(graph := RandomGraph(300), 1, depth, nearest, maps.LINES)
-        drawn.append(maps.map_file(graph, around, title, lambda _: None, str, ["A note"], width))
-    with sync_playwright() as playwright:
-        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=offline)
-        page = browser.new_page(viewport={"width": 3000, "height": 600})
-        page.set_content(f"<style>{maps.CSS}</style><body dir=rtl>{''.join(drawn)}")
-        pictures = page.eval_on_selector_all("svg", MEASURE)
-        reached = []
-        for _ in range(3):
-            page.keyboard.press("Tab")
-            reached.append(page.evaluate("document.activeElement.getAttribute('href')"))
-        browser.close()
-    assert reached[0] == "#0" and sorted(reached[1:]) == ["#0", "#1"]
-    assert [len(nodes) for _, _, nodes in pictures] == [*range(2, 12), 11, 11, 13, 21, 31, 71]
-    for width, height, nodes in pictures:
-        boxes = np.array([[n, *box] for n, node in enumerate(nodes) for box in node])
-        owners, left, top, right, bottom = boxes[boxes[:, 3] > boxes[:, 1]].T
-        assert min(left.min(), top.min(), width - right.max(), height - bottom.max()) >= 0
-        meets = (left[:, None] < right) & (top[:, None] < bottom)
-        assert not (meets & meets.T & (owners[:, None] != owners)).any()
 
 
 def test_charts_put_every_count_into_one_bar():

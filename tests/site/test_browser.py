@@ -5,11 +5,15 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from indexer.hypertext import maps
+from indexer.hypertext.neighbourhoods import neighbourhood
 from indexer.hypertext.site import search
 from indexer.hypertext.site.addresses import of_document
+from tests.graphs.samples import TITLES, RandomGraph
 from tests.site.browsing import ATTACK
 
 CHROMIUM = shutil.which("chromium")
@@ -23,6 +27,16 @@ OFFLINE = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-gpu",
 ]
+# Each node's boxes in the picture's own pixels, and the picture's size.
+MEASURE = """svgs => svgs.map(svg => {
+    const all = svg.getBoundingClientRect();
+    const box = part => {
+        const one = part.getBoundingClientRect();
+        return [one.left - all.left, one.top - all.top, one.right - all.left, one.bottom - all.top];
+    };
+    const boxes = node => [...node.querySelectorAll("circle, text")].map(box);
+    return [all.width, all.height, [...svg.querySelectorAll("a, g")].map(boxes)];
+})"""
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no `chromium` on PATH")
 
 
@@ -136,3 +150,31 @@ def test_a_dark_phone_without_javascript_and_an_html_original(visit, site, serve
     with page.expect_download() as download:
         page.locator(".original").click()
     assert download.value.suggested_filename.endswith(".zip")
+
+
+def test_on_a_map_nothing_overlaps_or_is_cut_off_and_tab_reaches_every_node(browser):
+    def title(one):
+        return TITLES[one % len(TITLES)]
+
+    drawn = [
+        next(maps.inline_maps(RandomGraph(size, size), [size - 1], title, "#{}".format))
+        for size in range(2, 14)
+    ]
+    for depth, nearest, width in (1, 12, 392), (1, 20, None), (2, 10, 392), (3, 10, None):
+        around = neighbourhood(graph := RandomGraph(300), 1, depth, nearest, maps.LINES)
+        drawn.append(maps.map_file(graph, around, title, lambda _: None, str, ["A note"], width))
+    with browser.new_page(viewport={"width": 3000, "height": 600}) as page:
+        page.set_content(f"<style>{maps.CSS}</style><body dir=rtl>{''.join(drawn)}")
+        pictures = page.eval_on_selector_all("svg", MEASURE)
+        reached = []
+        for _ in range(3):
+            page.keyboard.press("Tab")
+            reached.append(page.evaluate("document.activeElement.getAttribute('href')"))
+    assert reached[0] == "#0" and sorted(reached[1:]) == ["#0", "#1"]
+    assert [len(nodes) for _, _, nodes in pictures] == [*range(2, 12), 11, 11, 13, 21, 31, 71]
+    for width, height, nodes in pictures:
+        boxes = np.array([[n, *box] for n, node in enumerate(nodes) for box in node])
+        owners, left, top, right, bottom = boxes[boxes[:, 3] > boxes[:, 1]].T
+        assert min(left.min(), top.min(), width - right.max(), height - bottom.max()) >= 0
+        meets = (left[:, None] < right) & (top[:, None] < bottom)
+        assert not (meets & meets.T & (owners[:, None] != owners)).any()

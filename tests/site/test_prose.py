@@ -1,9 +1,11 @@
 import random
 
+from markupsafe import Markup, escape
 from selectolax.lexbor import LexborHTMLParser
 
 from indexer.hypertext.site.addresses import of_document
 from indexer.hypertext.site.prose import Anchor, as_html
+from indexer.hypertext.site.theme import escaped
 
 
 def paragraphs(body):
@@ -44,3 +46,8 @@ def test_an_address_that_is_taken_gets_longer():
     short = of_document("a", "b")
     assert of_document("a", "b", {short}).startswith(short.removesuffix(".html"))
     assert of_document("a", "b", {short}) != short
+
+
+def test_the_quick_escaping_is_that_of_jinja():
+    for value in *map(chr, range(256)), "a<b", Markup("<b>"), ["<"], 1, None:
+        assert escaped(value) == escape(value)

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 import regex
 
+ROOT_FROM_DOCUMENT = "../../"
+
 _SLUG_LENGTH = 48
 _SHORT_HASH = 12  # Hexadecimal digits. The first two name a folder.
 _MARKS = regex.compile(r"\p{M}+")

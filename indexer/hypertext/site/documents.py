@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from indexer.hypertext.maps import inline_map
+from indexer.hypertext.maps import inline_maps
 from indexer.hypertext.neighbourhoods import Graph
 from indexer.hypertext.site import addresses, prose, search, shared_words
 from indexer.hypertext.site.catalogue import Entry, File, Original, Related, Topic
@@ -73,18 +73,31 @@ class DocumentPages:
         pairs = [(row, to) for row, links in enumerate(shard.links) for to, _ in links.related]
         rows, targets = np.array(pairs, np.int64).reshape(-1, 2).T
         words = iter(shared_words.between(self.terms, usage, rows, ids[rows], targets))
-        for document, links in zip(shard.documents, shard.links, strict=True):
+        entries = self.entries
+        maps = inline_maps(
+            self.graph,
+            ids.tolist(),
+            lambda one: entries[one].title,
+            lambda one: addresses.ROOT_FROM_DOCUMENT + entries[one].address,
+            self.theme.say.neighbourhood,
+        )
+        for document, links, drawn in zip(shard.documents, shard.links, maps, strict=True):
             related = [
-                Related(self.entries[target], next(words), score >= _NEAR_DUPLICATE)
+                Related(entries[target], next(words), score >= _NEAR_DUPLICATE)
                 for target, score in links.related
             ]
-            yield self._page(document, links, related, shard.originals.get(document.id))
+            yield self._page(document, links, related, drawn, shard.originals.get(document.id))
 
     def _page(
-        self, document: Document, links: Links, related: list[Related], copy: Original | None
+        self,
+        document: Document,
+        links: Links,
+        related: list[Related],
+        drawn: str,
+        copy: Original | None,
     ) -> File:
         entries, entry = self.entries, self.entries[document.id]
-        root = addresses.root_from(entry.address)
+        root = addresses.ROOT_FROM_DOCUMENT
         anchors = [
             prose.Anchor(start, end, root + entries[target].address, entries[target].title)
             for start, end, target in links.inline
@@ -92,13 +105,6 @@ class DocumentPages:
         listed = {target for target, _ in links.related}
         sources = dict.fromkeys(
             one for one, inline in links.incoming if inline or one not in listed
-        )
-        drawn = inline_map(
-            self.graph,
-            document.id,
-            lambda one: entries[one].title,
-            lambda one: root + entries[one].address,
-            self.theme.say.neighbourhood,
         )
         host = addresses.host_of(document.url) if document.url else None
         return self.theme.page(

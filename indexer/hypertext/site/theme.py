@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.compiler import CodeGenerator, Frame
+from markupsafe import Markup, escape
 
 from indexer.errors import UsageError
 from indexer.hypertext import charts, maps
@@ -16,6 +18,22 @@ from indexer.hypertext.site.wording import Wording
 
 _OURS = Path(__file__).with_name("templates")
 _CUSTOM_STYLE = "custom.css"
+
+
+def escaped(value: object) -> str:
+    """As `escape`, without making a `Markup` of each value, which took half of a page's time."""
+    if type(value) is str:
+        if not ("&" in value or "<" in value or ">" in value or '"' in value or "'" in value):
+            return value
+    elif type(value) is Markup:
+        return value
+    return escape(value)
+
+
+class _Generator(CodeGenerator):
+    def visit_Template(self, node: jinja2.nodes.Template, frame: Frame | None = None) -> None:
+        super().visit_Template(node, frame)
+        self.writeline(f"from {__name__} import escaped as escape")
 
 
 class Theme:
@@ -35,6 +53,7 @@ class Theme:
             trim_blocks=True,
             undefined=jinja2.StrictUndefined,
         )
+        environment.code_generator_class = _Generator
         environment.globals |= {
             "say": say,
             "language": language,

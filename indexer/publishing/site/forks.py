@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _MOST = 4  # The parent can read and write for no more.
 _AHEAD = 8  # Tasks.
+_NEW_OBJECTS = 100_000  # Between collections: rendering makes many, and hardly a cycle.
 
 _inherited: tuple[Callable[[Any], Any], ...] = ()
 
@@ -66,6 +67,7 @@ def _start(*functions: Callable[[Any], Any]) -> None:
     global _inherited
     _inherited = functions
     gc.freeze()  # A collection would touch, and so copy, every shared object.
+    gc.set_threshold(_NEW_OBJECTS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
