@@ -24,6 +24,9 @@ def link(
     heading: Annotated[
         str | None, Option(metavar="TEXT", help="Above that list. Default: by the page's language.")
     ] = None,
+    ignore_navigation: Annotated[
+        bool, Option("--ignore-navigation", help="Also link what only a page's menus link.")
+    ] = False,
     data: Annotated[
         str | None, Option(metavar="FILE", help="Write the lists as JSON, for Hugo or Jekyll.")
     ] = None,

@@ -16,6 +16,7 @@ class Splicing(Session):
         *,
         related: bool = False,
         heading: str | None = None,
+        ignore_navigation: bool = False,
         data: Location | None = None,
         collection: str | None = None,
         exclude: Sequence[str] = (),
@@ -42,7 +43,14 @@ class Splicing(Session):
 
         path = None if data is None else Path(data)
         choices = copy.Choices(
-            collection, related, heading, path, texts(exclude), follow_links, threads
+            collection,
+            related,
+            heading,
+            path,
+            texts(exclude),
+            follow_links,
+            threads,
+            ignore_navigation,
         )
         with self._snapshot() as connection:
             return copy.write(connection, Path(archive), Path(out), choices)

@@ -172,6 +172,15 @@ def test_no_link_to_what_the_page_links(link):
     assert splice(other, data).links == 1
 
 
+@pytest.mark.parametrize("ignore", [False, True])
+def test_a_link_in_the_navigation_counts_unless_that_is_ignored(ignore):
+    data = b'<nav><a href="wax.html">W</a></nav><p>Wax in the <a href="comb.html">comb</a>.</p>'
+    page = page_of("page.html", data, related=[COMB])._replace(ignore_navigation=ignore)
+    result = splice(page, data)
+    assert (result.links, result.in_navigation, result.related) == (ignore, not ignore, 0)
+    assert splice(page, result.data).data == result.data
+
+
 @pytest.mark.parametrize("base", ["", "../", "..", "sub/x.html", "../../../", "/", "/a/b/p.html"])
 @pytest.mark.parametrize("path", ["a/b/c.html", "javascript:x.html", "a/ü (1)#?%20&\"'.md"])
 def test_addresses_resolve(base, path):

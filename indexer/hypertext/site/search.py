@@ -8,7 +8,7 @@ term, and a posting is the step from the previous id, times `_WEIGHTS`, plus a w
 
 import pickle
 from collections.abc import Iterator, Mapping
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import IO, NamedTuple
 
 import msgspec
@@ -130,10 +130,10 @@ def word_files(group: tuple[list[Part], range]) -> list[File]:
     for form, entry in sorted(zip(forms.take(distinct).tolist(), owning, strict=True)):
         spelled[entry] += f"{form} "
 
-    spans, scripts = list(pairwise(offsets.tolist())), []
+    spans, steps, scripts = offsets.tolist(), postings.data, []
     for name in names:
         own = np.flatnonzero(files == name).tolist()
-        rows = [(spelled[entry], postings[slice(*spans[entry])].tolist()) for entry in own]
+        rows = [(spelled[one], steps[spans[one] : spans[one + 1]].tolist()) for one in own]
         scripts.append(_script(f"words-{name}", rows))
     return scripts
 

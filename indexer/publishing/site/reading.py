@@ -21,6 +21,7 @@ from indexer.store import binary
 from indexer.store.database import Connection
 
 _SHARD_DOCUMENTS, _SHARD_BYTES = 1024, 4_000_000
+_SHARDS, _SMALL_SHARD = 8, 128  # A small site too must keep all processes busy.
 _BLOCK = 8192
 
 _HEADS = f"""SELECT id, collection, key, title, substr(body, 1, {3 * OPENING_LENGTH}), published,
@@ -49,6 +50,7 @@ def load_catalogue(connection: Connection, shown: Shown) -> Catalogue:
     filling: dict[str, list[int]] = {}
     sizes: Counter[str] = Counter()
     taken: set[str] = set()
+    full = min(max(len(shown.ids) // _SHARDS + 1, _SMALL_SHARD), _SHARD_DOCUMENTS)
     for block in _blocks(np.sort(shown.ids)):
         for one, collection, key, title, start, day, language, size in _fetch(
             connection, _HEADS, block
@@ -61,7 +63,7 @@ def load_catalogue(connection: Connection, shown: Shown) -> Catalogue:
                 catalogue.shards.append(filling.setdefault(language, []))
             filling[language].append(one)
             sizes[language] += size
-            if len(filling[language]) == _SHARD_DOCUMENTS or sizes[language] >= _SHARD_BYTES:
+            if len(filling[language]) == full or sizes[language] >= _SHARD_BYTES:
                 del filling[language], sizes[language]
     return catalogue
 

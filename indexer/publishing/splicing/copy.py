@@ -23,6 +23,10 @@ from indexer.store.database import Connection
 _AHEAD_PAGES, _AHEAD_BYTES = 200, 100_000_000
 _COUNTS = ("links", "already_linked", "no_place", "related", "skipped")
 _ASSUMED = "its <base> lies outside the archive; links hold once the copy takes the archive's place"
+_IN_NAVIGATION = (
+    "links left out because their page's navigation has the target: %s; "
+    "to set them, pass --ignore-navigation"
+)
 
 log = logging.getLogger("indexer")
 
@@ -36,6 +40,7 @@ class Choices:
     exclude: Sequence[str]
     follow_links: bool
     threads: int | None
+    ignore_navigation: bool
 
 
 def write(connection: Connection, archive: Path, out: Path, choices: Choices) -> dict[str, int]:
@@ -74,6 +79,7 @@ def write(connection: Connection, archive: Path, out: Path, choices: Choices) ->
             counts.update(
                 links=result.links, already_linked=result.already_linked, related=result.related
             )
+            counts["in_navigation"] += result.in_navigation
             counts["no_place"] += len(page.links) - result.links - result.already_linked
         for name in to_copy:
             try:
@@ -84,6 +90,8 @@ def write(connection: Connection, archive: Path, out: Path, choices: Choices) ->
             level = logging.INFO if notice.endswith(files.HIDDEN) else logging.WARNING
             more = f" and {len(names) - 1:,} more" * (len(names) > 1)
             log.log(level, "%s%s: %s", min(names), more, notice)
+        if counts["in_navigation"] > counts["links"]:
+            log.warning(_IN_NAVIGATION, f"{counts['in_navigation']:,}")
         changes = output.finish()
     total = len({file.path for file in documents.values() if kind_of(file.path)})
     return {"pages": total, **{name: counts[name] for name in _COUNTS}, **changes._asdict()}
@@ -92,11 +100,12 @@ def write(connection: Connection, archive: Path, out: Path, choices: Choices) ->
 def _pages(documents: Iterable[stored.Linked], home: str, choices: Choices) -> Iterator[Page]:
     """Those that may get something."""
     for file, language, digest, links, related in documents:
+        page = Page(file, digest, links, home=home, ignore_navigation=choices.ignore_navigation)
         if kind_of(file.path) and choices.related:
             heading = choices.heading or HEADINGS.get(language, HEADINGS["en"])
-            yield Page(file, digest, links, [target for target, _ in related], heading, home)
+            yield page._replace(related=[target for target, _ in related], heading=heading)
         elif kind_of(file.path) and links:
-            yield Page(file, digest, links, home=home)
+            yield page
 
 
 def _spliced(
@@ -110,9 +119,9 @@ def _spliced(
         page, content, result = queue.popleft()
         ahead -= len(content)
         result = result.result() if isinstance(result, Future) else result
-        return page, result if isinstance(result, Spliced) else Spliced(
-            content, problem=result.problem
-        )
+        if isinstance(result, Outcome):  # The parser crashed or hung.
+            result = Spliced(content, problem=result.problem)
+        return page, result
 
     with closing(Pool(Options(processes=threads))) as pool:
         for page in pages:

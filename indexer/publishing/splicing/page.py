@@ -12,6 +12,7 @@ from indexer.publishing.splicing import markup, probes
 from indexer.publishing.splicing.addresses import Addresses, File
 from indexer.publishing.splicing.prose import Prose, Span
 from indexer.sources import formats
+from indexer.sources.formats import html
 from indexer.sources.formats.content import UnreadableError, encoding_of
 from indexer.sources.options import Options
 
@@ -37,6 +38,7 @@ class Page(NamedTuple):
     related: Sequence[File] = ()
     heading: str | None = None  # Of the related block. None leaves the page's block as it is.
     home: str = "/"
+    ignore_navigation: bool = False
 
 
 class Spliced(NamedTuple):
@@ -46,6 +48,7 @@ class Spliced(NamedTuple):
     related: int = 0
     problem: str | None = None  # Why the page is left as it is
     base_is_assumed: bool = False
+    in_navigation: int = 0  # Of those already linked, the ones that the content does not link
 
 
 def kind_of(path: str) -> formats.Format | None:
@@ -82,30 +85,30 @@ def _splice(page: Page, data: bytes, source: str, encoding: tuple[str, str]) -> 
     is_markdown = kind.module == "markdown"
     if page.heading is not None:
         source = markup.without_block(source, is_markdown)
-    spans: dict[str, list[Span]] = {}
-    if page.links:
-        prose = Prose(source, is_markdown)
-        spans = {
-            link.anchor: [*islice(prose.find(link.anchor), _MAX_PLACES)] for link in page.links
-        }
-    places = sorted({start for found in spans.values() for start, _ in found})
-    if is_markdown:
-        reading = probes.read_markdown(source, places)
+    if is_markdown:  # Rendering is slow, so only links that are still wanted get marks.
+        rendered = probes.render(source)
+        addresses = Addresses(page.file, "", page.home)
+        addresses.note(probes.hrefs_in(html.tree(rendered[0]).root), source)
+        spans = _spans(source, _unlinked(page.links, addresses), is_markdown)
+        reading = probes.read_markdown(source, _starts(spans), rendered)
+        addresses.note_bare(reading.body)
     else:
-        reading = probes.read_html(source, places, bool(page.related))
+        spans = _spans(source, page.links, is_markdown)
+        reading = probes.read_html(source, _starts(spans), bool(page.related))
+        addresses = Addresses(page.file, reading.base, page.home)
+        addresses.note(reading.hrefs, source)
     if sha256(reading.body.encode()).digest() != page.digest:  # Or the marks swayed the reader.
         document = formats.parse(kind, page.file.path, data, Options(drafts=True)).document
         if not document or sha256(document.body).digest() != page.digest:
             return Spliced(data, problem=CHANGED)
 
-    addresses = Addresses(page.file, reading.base, page.home)
-    addresses.note(reading.hrefs, source)
-    if is_markdown:
-        addresses.note_bare(reading.body)
-    wanted = [link for link in page.links if not addresses.is_linked(link.target)]
+    wanted = new_to_content = _unlinked(page.links, addresses)
+    if not page.ignore_navigation:
+        addresses.note(reading.navigation, "")
+        wanted = _unlinked(wanted, addresses)
     chosen = _choose(wanted, spans, reading)
     retries = _MAX_RETRIES
-    while is_markdown and (spoiler := _spoiler(source, sorted(chosen), reading.rendered)):
+    while is_markdown and (spoiler := _spoiler(source, sorted(chosen), rendered[0])):
         del reading.offsets[spoiler[0]]
         chosen = _choose(wanted, spans, reading) if (retries := retries - 1) else {}
     insertions: list[tuple[int, str]] = []
@@ -129,7 +132,24 @@ def _splice(page: Page, data: bytes, source: str, encoding: tuple[str, str]) -> 
         already_linked=len(page.links) - len(wanted),
         related=len(entries),
         base_is_assumed=addresses.is_assumed and bool(insertions),
+        in_navigation=len(new_to_content) - len(wanted),
     )
+
+
+def _unlinked(links: Sequence[Link], addresses: Addresses) -> list[Link]:
+    return [link for link in links if not addresses.is_linked(link.target)]
+
+
+def _spans(source: str, links: Sequence[Link], is_markdown: bool) -> dict[str, list[Span]]:
+    """Where each anchor stands in the source."""
+    if not links:
+        return {}
+    prose = Prose(source, is_markdown)
+    return {link.anchor: [*islice(prose.find(link.anchor), _MAX_PLACES)] for link in links}
+
+
+def _starts(spans: dict[str, list[Span]]) -> list[int]:
+    return sorted({start for found in spans.values() for start, _ in found})
 
 
 def _choose(

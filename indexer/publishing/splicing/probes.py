@@ -39,9 +39,9 @@ class Reading(NamedTuple):
     body: str
     offsets: dict[int, int]  # In `body`, for each place that may hold a link
     end: int | None  # Where in the source a block can follow the content
-    hrefs: list[str]
-    base: str
-    rendered: str = ""  # Markdown as HTML
+    hrefs: Sequence[str] = ()  # In the content of an HTML page
+    navigation: Sequence[str] = ()  # Its other links
+    base: str = ""
 
 
 def inserted(source: str, insertions: Iterable[tuple[int, str]]) -> str:
@@ -66,10 +66,12 @@ def read_html(source: str, places: Sequence[int], find_end: bool) -> Reading:
             "", inserted(source.replace("\ufeff", " ", source[:1] == "\ufeff"), marks)
         )
     )
-    hrefs, base = _links(page.root)
+    everywhere = hrefs_in(page.root)
+    base = "".join(node.attrs.sget("href") for node in page.css("base[href]")[:1])
     root = html.strip_furniture(page) or page.body
+    hrefs = hrefs_in(root)
     end = _end(root) if root and find_end else None
-    return Reading(*_body(root), end, hrefs, base)
+    return Reading(*_body(root), end, [*hrefs], [*everywhere - hrefs], base)
 
 
 def render(source: str) -> tuple[str, bool]:
@@ -78,20 +80,16 @@ def render(source: str) -> tuple[str, bool]:
     return markup.removesuffix(last).replace(_LAST, ""), markup.endswith(last)
 
 
-def read_markdown(source: str, places: Sequence[int]) -> Reading:
-    """The links come from the source as it is, since a mark may undo a reference."""
-    rendered, is_closed = render(source)
-    marked = inserted(source, ((place, f"{_OPEN}{place}\\.{_CLOSE}") for place in places))
-    root = html.tree(render(marked)[0] if places else rendered).body
-    hrefs, _ = _links(html.tree(rendered).root)
-    return Reading(*_body(root), len(source) if is_closed else None, hrefs, "", rendered)
+def read_markdown(source: str, places: Sequence[int], rendered: tuple[str, bool]) -> Reading:
+    """`rendered` is the source without marks. Take its links from that: a mark may undo one."""
+    markup, is_closed = rendered
+    if places:
+        markup, _ = render(inserted(source, ((at, f"{_OPEN}{at}\\.{_CLOSE}") for at in places)))
+    return Reading(*_body(html.tree(markup).body), len(source) if is_closed else None)
 
 
-def _links(root: LexborNode | None) -> tuple[list[str], str]:
-    if root is None:
-        return [], ""
-    hrefs = [node.attrs.sget("href") for node in root.css(":is(a, area)[href]")]
-    return hrefs, "".join(node.attrs.sget("href") for node in root.css("base[href]")[:1])
+def hrefs_in(root: LexborNode | None) -> set[str]:
+    return {node.attrs.sget("href") for node in root.css(":is(a, area)[href]")} if root else set()
 
 
 def _body(root: LexborNode | None) -> tuple[str, dict[int, int]]:
