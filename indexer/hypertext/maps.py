@@ -140,7 +140,7 @@ def _ring_orders(arounds: Sequence[Neighbourhood]) -> list[list[int] | None]:
 def _pulls(arounds: Sequence[Neighbourhood], size: int) -> layout.Array:
     """For each map, the weights of its lines as a symmetric matrix."""
     pulls = np.zeros((len(arounds), size, size), np.float32)
-    cells = memoryview(pulls.reshape(-1))
+    cells = pulls.reshape(-1).data
     for place, around in enumerate(arounds):
         for (one, other), (strength, _) in around.pairs.items():
             cells[(place * size + one) * size + other] = _PULLS[bisect(_STRENGTH_STEPS, strength)]

@@ -90,9 +90,12 @@ def _is_graphml(form: str | None, output: Location | TextIO | None) -> bool:
 def _write(parts: Iterable[str], output: Location | TextIO | None) -> str | None:
     if output is None:
         return "".join(parts)
-    if isinstance(output, str | os.PathLike):
+    if not isinstance(output, str | os.PathLike):
+        output.writelines(parts)
+        return None
+    try:
         with Path(output).expanduser().open("w", encoding="utf-8") as file:
             file.writelines(parts)
-    else:
-        output.writelines(parts)
+    except OSError as error:
+        raise UsageError(f"{os.fspath(output)}: cannot be written: {error.strerror}") from None
     return None

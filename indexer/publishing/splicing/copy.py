@@ -94,6 +94,8 @@ def write(connection: Connection, archive: Path, out: Path, choices: Choices) ->
             log.warning(_IN_NAVIGATION, f"{counts['in_navigation']:,}")
         changes = output.finish()
     total = len({file.path for file in documents.values() if kind_of(file.path)})
+    if not total:
+        log.warning("%s: no HTML or Markdown to link; for other files use: indexer site", archive)
     return {"pages": total, **{name: counts[name] for name in _COUNTS}, **changes._asdict()}
 
 
