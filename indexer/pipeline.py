@@ -61,12 +61,15 @@ def run_stages(
         todo = todo.given(len(archive.changed_ids), len(archive.ids))
     state = todo.state
     if "edges" in todo.stages:
-        with clock.stage("edges") as workers:
+        with clock.stage("edges") as workers, writer.unhurried():
             edges.update(writer, archive, settings.min_sim2, todo.redoes("edges"), workers)
     if "neighbours" in todo.stages:
         with clock.stage("neighbours") as workers:
             frozen_size = None if todo.redoes("neighbours") else state.documents_at_refresh
             ranking = neighbours.update(writer, archive, settings.neighbours, frozen_size, workers)
+    if todo.stages:
+        with writer.unhurried():  # Last, when PostgreSQL may find a second core free for them.
+            writer.index("spellings", "vectors", "postings", "edges")
     if "clusters" in todo.stages:
         with clock.stage("clusters") as workers:
             state = clusters.update(
@@ -77,6 +80,7 @@ def run_stages(
             links.update(writer, archive, ranking, settings, todo.redoes("links"), workers)
 
     if todo.later:
+        writer.wait()
         # The stages that are left behind must not go on showing a text that has gone or a copy.
         gone = joined([shard.ids for shard in change.departed], np.int32)
         gone = np.union1d(gone, duplicates.stored(writer)) if todo.stages else gone

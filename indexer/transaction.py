@@ -40,9 +40,9 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
             clock = Clock(workers, progress)
             change, after = run_stages(writer, request, state.load(writer), clock)
             with clock.stage("storing"):
+                writer.wait()
                 writer.index("documents", "fingerprints", "forms", "terms")
                 alphabets.update(writer, after.settings)
-                writer.wait()
                 totals = {n: after.totals.get(n, 0) + writer.growth[n] for n in _COUNTED}
                 state.save(writer, replace(after, totals=totals))
                 # Filters are scored in SQL, which reads the state that has just been saved.

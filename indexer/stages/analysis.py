@@ -96,7 +96,8 @@ class Analyser:
             if recount or any(sign for _, sign in own):
                 vocabulary = read[0].vocabulary
                 counts = vocabulary.occurrences([factor for _, sign in own for factor in (sign, 0)])
-                spellings.update(writer, lexicon, vocabulary, counts, recount)
+                with writer.unhurried():
+                    spellings.update(writer, lexicon, vocabulary, counts, recount)
             texts += [text for text, (_, sign) in zip(read, own, strict=True) if sign >= 0]
         self._texts += texts
         return texts

@@ -48,7 +48,6 @@ READS: tuple[str | Scan, ...] = _VECTORS, _BOILERPLATE, _UNPRODUCTIVE.sql
 def update(
     writer: Writer, change: Change, settings: Settings, redo: bool, workers: Workers
 ) -> Archive:
-    writer.prefetch(duplicates.IN_KEY_ORDER.sql)
     stored: list[_Stored] = [] if redo else writer.fetch(_VECTORS)
     stored_ids = joined([one.part.ids for one in stored], np.int32)
     groups = duplicates.update(writer, settings.duplicates)
@@ -95,8 +94,8 @@ def update(
         texts_of=analyser.texts_of,
     )
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
-    _store(writer, archive, passages_by_row, boilerplate.families, redo)
-    writer.index("spellings", "vectors", "postings")
+    with writer.unhurried():
+        _store(writer, archive, passages_by_row, boilerplate.families, redo)
     return archive
 
 

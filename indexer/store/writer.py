@@ -1,14 +1,16 @@
 """A run's one transaction. It has its own thread, so PostgreSQL writes while kernels compute.
 
-Requests are carried out in order. One that returns nothing returns at once, and its failure is
-raised by a later request. Table names are those of `schema.py`; they and the conditions come from
+Requests are carried out in order, but for those that `unhurried` and `prefetch` leave to idle time.
+One that returns nothing returns at once, and its failure is raised by a later request.
+
+Table names are those of `schema.py`; they and the conditions come from
 this package, never from a user.
 """
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -22,6 +24,7 @@ from indexer.ragged import Array, Ragged
 from indexer.store import binary
 from indexer.store.binary import Columns, Rows
 from indexer.store.database import Connection
+from indexer.store.queue import Queue
 
 _SCANNED_ROWS = 4096
 
@@ -54,8 +57,8 @@ class Writer:
     def __init__(self, connection: Connection) -> None:
         self.growth: Counter[str] = Counter()  # Rows inserted less rows deleted, by table.
         self._connection = connection
-        self._thread = ThreadPoolExecutor(1, "indexer-writer")
-        self._pending: deque[Future[Any]] = deque()
+        self._queue = Queue("indexer-writer")
+        self._postponed: list[Callable[[], Any]] | None = None
         self._prefetched: dict[str | Scan, Future[list[Any]]] = {}
 
     def __enter__(self) -> Self:
@@ -64,11 +67,7 @@ class Writer:
 
     def __exit__(self, *failure: object) -> None:
         """Whatever was not committed is abandoned. Closing the connection rolls it back."""
-        self._thread.shutdown(wait=False, cancel_futures=True)
-        if any(request.running() for request in self._pending):
-            with suppress(psycopg.Error):
-                self._connection.cancel_safe(timeout=5)
-        self._thread.shutdown()
+        self._queue.abandon(self._interrupt)
 
     def commit(self) -> None:
         self.wait()
@@ -76,23 +75,34 @@ class Writer:
 
     def wait(self, leaving: int = 0) -> None:
         """Block until at most `leaving` requests are still to do."""
-        while len(self._pending) > leaving or (self._pending and self._pending[0].done()):
-            self._pending[0].result()
-            self._pending.popleft()
+        self._queue.wait(leaving)
+
+    @contextmanager
+    def unhurried(self) -> Iterator[None]:
+        """The writes in this block are done together, once nothing else is waiting.
+
+        Such blocks keep their order. Outside them, nothing may touch their tables before `wait`.
+        """
+        jobs = self._postponed = []
+        try:
+            yield
+        finally:
+            self._postponed = None
+        self._queue.add(lambda: [job() for job in jobs], can_wait=True)
 
     def execute(self, statement: str, *parameters: Any) -> None:
         self._submit(self._execute, statement, *parameters)
 
     def prefetch(self, *queries: str | Scan) -> None:
-        """Start queries now, for a later `fetch`. Their tables must not change in between."""
+        """Query in idle time, for a later `fetch`. The tables must not change in between."""
         for query in queries:
-            self._prefetched[query] = self._submit(self._fetch, query)
+            self._prefetched[query] = self._queue.add(partial(self._fetch, query), can_wait=True)
 
     def fetch(self, query: str | Scan, *parameters: Any) -> list[Any]:
-        request = self._prefetched.pop(query, None) or self._submit(self._fetch, query, *parameters)
-        while request in self._pending:
-            self.wait(leaving=len(self._pending) - 1)
-        return request.result()
+        asked = self._prefetched.pop(query, None)
+        return self._queue.result(
+            asked or self._queue.add(partial(self._fetch, query, *parameters))
+        )
 
     def fetch_arrays(self, query: ArrayQuery) -> list[Array]:
         [cells] = self.fetch(query.sql)
@@ -166,10 +176,15 @@ class Writer:
         """Build the indexes of tables that have just been given their first rows."""
         self._submit(self._index, tables)
 
-    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        self.wait(leaving=len(self._pending))
-        self._pending.append(self._thread.submit(function, *arguments))
-        return self._pending[-1]
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> None:
+        if self._postponed is None:
+            self._queue.add(partial(function, *arguments))
+        else:
+            self._postponed.append(partial(function, *arguments))
+
+    def _interrupt(self) -> None:
+        with suppress(psycopg.Error):
+            self._connection.cancel_safe(timeout=5)
 
     def _execute(self, statement: str, *parameters: Any, rows: bool = False) -> psycopg.Cursor[Any]:
         """A NumPy parameter goes as an array literal, which the statement casts."""
