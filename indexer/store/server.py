@@ -33,6 +33,9 @@ POINTER = "data-location"
 LOG = "server.log"
 LOG_LIMIT_BYTES = 1 << 20
 FULL_DISK_BYTES = 32 << 20  # Two segments of the write-ahead log.
+# PostgreSQL can hang for good if it is asked to stop just as it restarts after a crash. Stopping it
+# at once loses nothing: the next start replays the log.
+_ORDERLY_SECONDS = 15
 PATIENCE_SECONDS = 300  # Enough to replay max_wal_size after a crash.
 
 SETTINGS = """
@@ -208,7 +211,7 @@ class PrivateServer:
         for waited in self._polls("has not stopped"):
             if not _in_use(pid_file.parent):
                 break
-            _ask_to_exit(pid_file, backends_too=waited > 0.5)
+            _ask_to_exit(pid_file, backends_too=waited > 0.5, at_once=waited > _ORDERLY_SECONDS)
         return was_in_use
 
     def _launch(self) -> None:
@@ -337,14 +340,14 @@ def _owner(pid_file: Path) -> tuple[str, Path | None]:
     return lines[0], Path(lines[4]) if len(lines) > 4 and lines[4] else None
 
 
-def _ask_to_exit(pid_file: Path, *, backends_too: bool) -> None:
+def _ask_to_exit(pid_file: Path, *, backends_too: bool, at_once: bool) -> None:
     """Request a fast shutdown. Busy backends need a signal of their own if the postmaster died."""
     pid, sockets = _owner(pid_file)
     if sockets is None or not pid.isdecimal():
         return
     signals = []
     if not Path("/proc/self").exists() or f"cluster_name={sockets.name}" in _title(pid):
-        signals.append(f"kill -INT {pid}")
+        signals.append(f"kill -{'QUIT' if at_once else 'INT'} {pid}")
     if backends_too:
         for process in Path("/proc").glob("[0-9]*"):
             if _title(process.name).startswith(f"postgres: {sockets.name}: "):
