@@ -5,7 +5,6 @@ those that mention a new title or have a term whose home is a new document.
 """
 
 from collections.abc import Iterable
-from typing import cast
 
 import numpy as np
 
@@ -44,7 +43,7 @@ def update(
     redo: bool,
     workers: Workers,
 ) -> None:
-    mentions = cast(Mentioned, ranking.mentions)
+    mentions = ranking.mentions
     linker = Linker(writer, archive, ranking, mentions.titles, settings)
     rows = np.arange(len(archive.ids)) if redo else _due(writer, archive, ranking, mentions, linker)
     columns = _inline_columns(linker.links(rows), archive.ids, len(rows), workers)

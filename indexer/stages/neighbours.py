@@ -1,17 +1,18 @@
 """The `neighbours` stage: rank afresh after a refresh, and otherwise mend the stored lists."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from indexer.hashing import find
 from indexer.ragged import Array, Ragged, offsets_of, owners
-from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
 from indexer.similarity.postings import SearchIndex, build_index
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
 from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
+from indexer.stages.mentions import Mentioned
 from indexer.store import binary
 from indexer.store.writer import ArrayQuery, ListQuery, Writer
 from indexer.workers import Workers
@@ -35,7 +36,7 @@ class Ranking:
     weighted: Weighted
     index: SearchIndex
     frequencies: Array  # Per term, as of today.
-    mentions: Mentions
+    mentions: Mentioned
     lists: Neighbours
     differs: Array  # Per row and place: whether it holds something else than before the run.
 
@@ -58,12 +59,13 @@ def update(
     weighted = weigh(archive.vectors, rarities(frozen, size))
     index = build_index(weighted, archive.tie_breakers, workers.executor.map)
     mentioned = mentions.update(writer, archive, index, frozen_size is None, workers)
-    search_tables.update(writer, archive, index, frozen, redo=frozen_size is None)
+    with writer.unhurried():
+        search_tables.update(writer, archive, index, frozen, redo=frozen_size is None)
 
     if frozen_size is None:
         lists = rank_neighbours(index, mentioned, places, workers)
         differs = np.ones(lists.rows.shape, bool)
-        writer.replace("neighbours", _columns(archive.ids, lists, np.arange(len(archive.ids))))
+        rows, outdated = np.arange(len(archive.ids)), None
     else:
         stored = _stored(writer, archive, places)
         lists = update_neighbours(index, mentioned, stored, archive.is_new, workers)
@@ -72,9 +74,15 @@ def update(
         outdated = np.append(
             archive.ids[rows], np.setdiff1d(archive.changed_ids, archive.ids, assume_unique=True)
         )
-        writer.delete_ids("neighbours", outdated)
-        writer.insert("neighbours", _columns(archive.ids, lists, rows))
-    writer.index("neighbours")
+    rows = rows[np.argsort(archive.ids[rows])]
+    batches = binary.in_batches(partial(_columns, archive.ids, lists), rows)
+    with writer.unhurried():
+        if outdated is None:
+            writer.replace("neighbours", batches)
+        else:
+            writer.delete_ids("neighbours", outdated)
+            writer.insert("neighbours", batches)
+        writer.index("neighbours")
     return Ranking(weighted, index, frequencies, mentioned, lists, differs)
 
 
@@ -86,7 +94,6 @@ def forget(writer: Writer, ids: Array) -> None:
 
 def _columns(ids: Array, lists: Neighbours, rows: Array) -> binary.Columns:
     rows = rows[lists.rows[rows, 0] >= 0]
-    rows = rows[np.argsort(ids[rows])]
     neighbours = lists.rows[rows]
     filled = neighbours >= 0
     offsets = offsets_of(filled.sum(axis=1))

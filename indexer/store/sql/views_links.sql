@@ -9,20 +9,20 @@ SELECT source_id, target_id, kind, anchor, start_offset, end_offset, score,
             WHEN (SELECT l.leader_id = ANY (m.target_ids) FROM indexer_private.mentions m
                   WHERE m.document_id = l.target_id) THEN 'mentions source'
             ELSE 'same subject' END AS relation
-FROM (SELECT source_id, source_id AS leader_id, target_id, kind, anchor, start_offset, end_offset, score
-      FROM indexer_private.links
-      UNION ALL
-      SELECT copy.document_id, copy.leader_id, target_id, kind, anchor,
-             start_offset + shift, end_offset + shift, score
-      FROM indexer_private.copies copy
-      JOIN indexer_private.links l ON l.source_id = copy.leader_id,
-      -- A copy's body is its leader's, but for the white space around it.
-      LATERAL (SELECT sum(CASE WHEN d.id = copy.leader_id THEN -1 ELSE 1 END
-                          * (octet_length(body) - octet_length(ltrim(body, E' \t\n\r\f\013'))))::integer
-               FROM indexer_private.documents d
-               WHERE d.id IN (copy.document_id, copy.leader_id)) moved (shift)) l
-WHERE NOT EXISTS (SELECT FROM indexer_private.rejected_pairs r
-                  WHERE r.document_id = l.leader_id AND r.other_id = l.target_id);
+FROM (SELECT source.id AS source_id, leader_id, target_id, kind, anchor, score,
+             start_offset + shift AS start_offset, end_offset + shift AS end_offset
+      FROM indexer_private.links l
+      -- With a join inside the union, a query for one document would read all copies.
+      JOIN (SELECT id, id AS leader_id, 0 AS shift FROM indexer_private.documents
+            UNION ALL
+            -- A copy's body is its leader's, but for the white space around it.
+            SELECT document_id, leader_id,
+                   (SELECT sum(CASE WHEN d.id = leader_id THEN -1 ELSE 1 END
+                               * (octet_length(body) - octet_length(ltrim(body, E' \t\n\r\f\013'))))::integer
+                    FROM indexer_private.documents d WHERE d.id IN (document_id, leader_id))
+            FROM indexer_private.copies) source ON source.leader_id = l.source_id) l
+-- Unlike NOT EXISTS, this is no further relation for the planner to order.
+WHERE (leader_id, target_id) NOT IN (SELECT document_id, other_id FROM indexer_private.rejected_pairs);
 COMMENT ON VIEW indexer.links IS 'Hypertext links from one document to another, less rejected pairs.';
 COMMENT ON COLUMN indexer.links.kind IS
     'inline: words of the source''s body. related: an entry in the short list beside a document.';
