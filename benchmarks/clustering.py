@@ -15,6 +15,7 @@ import numpy as np
 import indexer
 from benchmarks import product
 from benchmarks.corpus import corpus_name, guess_language, load_corpus, load_truth, unpack
+from benchmarks.process import run_module
 
 VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "topics": ("topics", {}),
@@ -32,6 +33,14 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "stc, thesis, all": ("stc", {"preset": "thesis", "base_clusters": 0}),
     "stc-approx, thesis": ("stc-approx", {"preset": "thesis"}),
 }
+ON_AN_INDEX = (
+    "stc",
+    "stc-approx",
+    "stc, thesis, all",
+    "majorclust",
+    "single-link",
+    "single-link, suffix-tree",
+)
 # How much of the first result is found, unchanged or nearly, in the second.
 COMPARED = [
     ("stc", "stc, no merge"),
@@ -126,19 +135,19 @@ def compare(paths: Sequence[Path]) -> None:
 
 
 def whole(path: Path) -> None:
-    """From an index to the stored result."""
-    with product.workspace(path) as (source, database), indexer.Index(database) as index:
+    """The whole command, from an index to the stored and printed result."""
+    with product.workspace(path) as (source, database):
         unpack(path, source)
-        index.run(source)
+        run_module("indexer", "run", source, "--db", database)
         rows = []
-        for name, (method, options) in list(VARIANTS.items())[1:]:
-            start = time.perf_counter()
-            try:
-                count = f"{len(index.cluster(method, **options).clusters):,}"
-            except indexer.UsageError:
-                count = "refused"
-            rows.append([name, count, f"{time.perf_counter() - start:.1f}"])
-        table([corpus_name(path), "clusters", "seconds"], rows)
+        for name in ON_AN_INDEX:
+            method, options = VARIANTS[name]
+            flags = [f"--{option.replace('_', '-')}={value}" for option, value in options.items()]
+            command = "indexer", "cluster", "--db", database, "--method", method, *flags
+            run_module(*command, "--where", "id <= 50")  # Fills Numba's cache.
+            cost = run_module(*command)
+            rows.append([name, f"{cost.seconds:.1f}", f"{cost.peak_bytes / 1e9:.1f} GB"])
+        table([corpus_name(path), "seconds", "peak memory"], rows)
 
 
 def main() -> None:

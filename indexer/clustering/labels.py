@@ -149,12 +149,15 @@ def _key_terms(
         scores[best], at = 0, own[candidates == best]
         if (terms := phrases.terms(at[0])) & used:
             continue
-        used |= terms
         text, attested = phrases.spelling(at)
+        if phrases.is_inflected(attested):
+            continue
+        used |= terms
         if not any(_is_variant(text, other.text) for other in chosen):
             is_covered[phrases.texts[at]] = True
             coverage = is_covered.sum() / is_member.sum()
-            chosen.append(_KeyTerm(text, discounted[best], coverage, attested[[0, -1]]))
+            witnesses = phrases.texts[attested[[0, -1]]]
+            chosen.append(_KeyTerm(text, discounted[best], coverage, witnesses))
     return chosen
 
 

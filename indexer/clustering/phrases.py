@@ -4,8 +4,10 @@ They are the inner nodes of the texts' suffix tree over terms, as in §2.1.3 of 
 Names are short, so only the top of the tree is built, a level at a time.
 """
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from indexer.hashing import number
 from indexer.ragged import Array, Lines, owners
 from indexer.text.boilerplate import without_boilerplate
 from indexer.text.lexicon import Lexicon
+from indexer.text.prose import passage_hashes
 from indexer.text.vocabulary import resolve
 from indexer.text.words import find_words, split, tidy
 
@@ -23,6 +26,8 @@ _STOP_PROBABILITY = 1.2e-3
 _CAPITAL_STOP_PROBABILITY = 2.5e-3
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _TITLE_WEIGHT = 2.5
+# What stands in brackets is an aside or a citation. An unclosed one ends after so many bytes.
+_ASIDE_WEIGHT, _MAX_ASIDE = 0.15, 400
 
 # Signs of a noun: its capital, or else a word like these before it.
 _CAPITALISES_NOUNS = frozenset({"de", "lb"})
@@ -34,8 +39,14 @@ _BEFORE_NOUNS = {
     "nl": "de het een van",
     "pt": "o a os as um uma do da de dos das",
 }
-# After these a phrase is seldom in the form that a heading would have.
-_BEFORE_OBLIQUE = {"de": "des dem den der im am vom zum zur beim von mit in aus eines einem einen"}
+# In German, forms that no heading would have: the words before one, its endings, and whether it
+# must stand before a noun. So "im Osmanischen Reich", "das Osmanische Reich", "die Wilden Kerle".
+_INFLECTED = (
+    ("des dem den der im am vom zum zur beim von vor mit in aus eines einem einen", "nmrs", False),
+    ("das der", "e", True),
+    ("die", "n", True),
+)
+_VOWEL_GENITIVE = re.compile(r".{4,}[aioy]s")  # "Afrikas", which the stemmer leaves whole.
 
 
 class Excerpt(NamedTuple):
@@ -59,7 +70,8 @@ class _Words:
     is_content: Array
     is_noun: Array  # By the signs at this place, from 0 to 1.
     is_name: Array  # It has a capital that neither its place nor its language calls for.
-    plainness: Array  # From 0 to 1: lower where the form is likely to be inflected.
+    is_inflected: Array  # By its ending and the words around it.
+    may_be_genitive: Array  # By its ending.
     is_opener: Array  # Of a sentence or a line, where a capital says nothing.
     runs_on: Array  # Only a space or a hyphen parts it from the next word.
     is_hyphenated: Array  # With the next word.
@@ -82,15 +94,21 @@ class Phrases:
         own = slice(self.firsts[place], self.firsts[place] + self.lengths[self.numbers[place]])
         return set(self.words.terms[own][self.words.is_content[own]].tolist())
 
+    def is_inflected(self, places: Array) -> bool:
+        """Whether these places, which agree in spelling, mostly bend an adjective or a numeral."""
+        is_long = self.lengths[self.numbers[places[0]]] > 1
+        return bool(is_long and self.words.is_inflected[self.firsts[places]].mean() >= 0.5)
+
     def spelling(self, places: Array) -> tuple[str, Array]:
-        """The best way in which these places write their phrase, and the texts that have it.
+        """The best way in which these places write their phrase, and those that do so.
 
         Titles and plain nouns choose the form, and places in mid-sentence its capitals.
         """
         words, steps = self.words, np.arange(self.lengths[self.numbers[places[0]]])
         firsts, lasts = self.firsts[places], self.firsts[places] + steps[-1]
         by_form = self.weights[places] ** 2 * (words.is_noun[lasts] + 0.1)
-        by_form *= np.minimum(words.plainness[firsts], words.plainness[lasts])
+        by_form[words.is_inflected[firsts]] *= 0.1
+        by_form[words.may_be_genitive[firsts] | words.may_be_genitive[lasts]] *= 0.1
         by_case = np.where(words.is_opener[firsts], 0.1, 1)
         is_left = np.ones(len(places), bool)
         for hashes, votes in (words.forms, by_form), (words.spellings, by_case):
@@ -98,7 +116,7 @@ class Phrases:
             is_left &= variants == np.bincount(variants, votes * is_left).argmax()
         first = is_left.argmax()
         written = self.data[words.starts[firsts[first]] : words.ends[lasts[first]]].decode()
-        return tidy(Lines.of([written])).tolist()[0], self.texts[places[is_left]]
+        return tidy(Lines.of([written])).tolist()[0], places[is_left]
 
 
 def find_phrases(
@@ -112,9 +130,9 @@ def find_phrases(
     A phrase starts and ends with a content word, crosses no punctuation and cuts no compound.
     `boilerplate` has passages to pass over, with # for each number.
     """
-    ignored = split([passage.replace("#", "0").encode() for passage in boilerplate]).passages
+    ignored = passage_hashes(boilerplate)
     words, data = _read(
-        excerpts, lambda texts, code: _words(texts, lexicon_of(code), stop_terms, ignored.values)
+        excerpts, lambda texts, code: _words(texts, lexicon_of(code), stop_terms, ignored)
     )
     is_whole = words.is_content & ~words.is_hyphenated
     is_bound = np.roll(words.is_hyphenated, 1)
@@ -212,14 +230,19 @@ def _words(
     """`texts` are titles and bodies in turn."""
     language = lexicon.language
     data, starts, ends, openers = find_words(texts)
-    lists = " ".join(stop_terms), _BEFORE_NOUNS.get(language, ""), _BEFORE_OBLIQUE.get(language, "")
+    rules = _INFLECTED if language == "de" else ()
+    lists = " ".join(stop_terms), _BEFORE_NOUNS.get(language, ""), *(rule[0] for rule in rules)
     shards = split(texts), split([text.encode() for text in lists])
     vocabulary = resolve(shards, lexicon)
     running = vocabulary.running_text(0).astype(np.intp)
-    stopped, articles, oblique = np.split(vocabulary.running_text(1), shards[1].offsets[1:-1])
+    stopped, articles, *triggers = np.split(vocabulary.running_text(1), shards[1].offsets[1:-1])
     terms, forms, spellings = vocabulary.word_hashes
     probabilities = vocabulary.terms.probabilities[vocabulary.spelling_terms]
     written = vocabulary.spellings.tolist()
+    if rules:
+        term_of = dict(zip(written, terms.tolist(), strict=True))
+        genitives = (word[:-1] if _VOWEL_GENITIVE.fullmatch(word) else word for word in written)
+        terms = np.fromiter(map(term_of.get, genitives, terms), np.int64, len(terms))
 
     def where(test: Callable[[str], bool]) -> Array:
         return np.fromiter(map(test, written), bool, len(written))
@@ -247,10 +270,17 @@ def _words(
     elif len(articles):
         is_noun = follows(articles)
         is_noun |= np.roll(is_noun & is_content & runs_on, 1) | is_capitalised
-    genitive = "s" if len(oblique) else ("'s", "’s")
-    plainness = np.where(where(lambda word: word.endswith(genitive)), 0.1, 1).astype(np.float32)
-    plainness = plainness[running] * np.where(follows(oblique), np.float32(0.1), 1)
+
+    def ends_with(endings: Iterable[str]) -> Array:
+        return where(methodcaller("endswith", (*endings,)))[running]
+
+    is_attribute = runs_on & np.roll(is_capitalised, -1)
+    is_inflected = is_attribute & ~is_capitalised & ends_with(("en", "em") if rules else ())
+    for listed, (_, endings, needs_noun) in zip(triggers, rules, strict=True):
+        is_inflected |= follows(listed) & ends_with(endings) & (is_attribute | (not needs_noun))
     halves = owners(shards[0].offsets)
+    weights = np.array([_TITLE_WEIGHT, 1], np.float32)[halves & 1]
+    weights[_is_aside(data, starts, starts[shards[0].offsets[halves]])] *= _ASIDE_WEIGHT
     words = _Words(
         texts=halves >> 1,
         starts=starts,
@@ -259,13 +289,24 @@ def _words(
         forms=forms[running],
         spellings=spellings[running],
         rarities=-np.log(probabilities).astype(np.float32)[running],
-        weights=np.array([_TITLE_WEIGHT, 1], np.float32)[halves & 1],
+        weights=weights,
         is_content=is_content,
         is_noun=np.where(is_opener, np.float32(0.4), is_noun),
         is_name=is_name,
-        plainness=plainness,
+        is_inflected=is_inflected & ~is_hyphenated,
+        may_be_genitive=ends_with("s" if rules else ("'s", "’s")),
         is_opener=is_opener,
         runs_on=runs_on,
         is_hyphenated=is_hyphenated,
     )
     return words, data.tobytes()
+
+
+def _is_aside(data: Array, starts: Array, beginnings: Array) -> Array:
+    """Whether each word is in brackets that were opened after the first word of its text."""
+    is_aside = np.zeros(len(starts), bool)
+    for opening, closing in b"()", b"[]":
+        brackets = np.append(-1, np.flatnonzero((data == opening) | (data == closing)))
+        last = brackets[np.searchsorted(brackets, starts) - 1]
+        is_aside |= (data[last] == opening) & (last > np.maximum(beginnings, starts - _MAX_ASIDE))
+    return is_aside

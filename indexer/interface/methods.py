@@ -28,7 +28,6 @@ _RESULT = """
                 UNION ALL
                 SELECT NULL, document_id, 0 FROM indexer.unassigned WHERE method = %(method)s) m
           JOIN indexer.documents d ON d.id = document_id
-          WHERE %(ids)s::integer[] IS NULL OR d.id IN (SELECT unnest(%(ids)s::integer[]))
           GROUP BY cluster_id) m
     LEFT JOIN indexer.clusters c ON c.id = cluster_id
     ORDER BY c.parent_id IS NOT NULL, c.score DESC, m.size DESC, c.id
@@ -71,8 +70,8 @@ class Methods(Subsets):
                 log.info("clustering %s documents by %s", f"{len(documents):,}", method)
                 clusters = running.cluster(documents, chosen)
             method = SUBSET_TOPICS if method == TOPICS else method
-            stored.store(self._database, method, documents.ids, clusters)
-        rows = self.sql(_RESULT, {"method": method, "ids": ids})
+            stored.store(self._database, method, documents.given, clusters)
+        rows = self.sql(_RESULT, {"method": method})
         left_out = [key for row in rows if row["id"] is None for key in row["keys"]]
         return Clustering(method, [row for row in rows if row["id"] is not None], left_out)
 

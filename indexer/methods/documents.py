@@ -51,13 +51,14 @@ class Documents(ABC):
         vectors, term_ids = assemble(parts, np.argsort(joined([p.ids for p in parts], np.int64)))
         return vectors, len(term_ids)
 
-    def boilerplate(self) -> Array:
-        return np.empty(0, np.int64)
+    def boilerplate(self) -> Sequence[str]:
+        """Passages, with # for each number."""
+        return ()
 
     def prose(self, options: Options) -> Prose:
         stop_terms = partial(stop_term_ids, self.settings.stop_terms)
         wording = Wording(options.stop_words, options.stemmer, stop_terms)
-        ignored = np.empty(0, np.int64) if options.preset == "thesis" else self.boilerplate()
+        ignored = () if options.preset == "thesis" else self.boilerplate()
         return read_prose(list(self.batches()), self.lexicon, wording, ignored)
 
     def batches(self) -> Iterator[Batch]:

@@ -16,7 +16,7 @@ from indexer.clustering.topics import find_topics
 from indexer.hashing import hash_spans, number
 from indexer.methods.documents import Documents
 from indexer.methods.options import TOPICS, Options
-from indexer.ragged import Array, Ragged, joined, offsets_of
+from indexer.ragged import Array, Ragged, offsets_of
 from indexer.similarity import measures
 from indexer.similarity.all_pairs import nearest
 from indexer.similarity.descriptors import descriptors_of
@@ -51,11 +51,6 @@ def cluster(documents: Documents, options: Options) -> list[Cluster]:
         return _stc(documents, options)
     method = {TOPICS: _topics, "single-link": _single_link, "majorclust": _majorclust}
     return _labelled(documents, method[options.method](documents, options))
-
-
-def left_out(clusters: Sequence[Cluster], size: int) -> Array:
-    members = joined([one.members for one in clusters], np.int64)
-    return np.flatnonzero(np.bincount(members, minlength=size) == 0)
 
 
 def measure_of(documents: Documents, options: Options) -> measures.Measure:
@@ -154,6 +149,7 @@ def _labelled(documents: Documents, clusters: list[Cluster]) -> list[Cluster]:
         documents.excerpts,
         documents.lexicon,
         documents.settings.stop_terms,
+        documents.boilerplate(),
     )
     for place, label in zip(places, labels, strict=True):
         clusters[place] = replace(clusters[place], label=label.text, key_terms=label.key_terms)

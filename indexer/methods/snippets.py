@@ -16,7 +16,7 @@ from indexer.methods.files import read_snippets
 from indexer.methods.given import built_in_lexicon, parsed, with_languages
 from indexer.methods.options import Clustering, MethodArguments, TreeArguments
 from indexer.methods.overlap import overlaps
-from indexer.ragged import Array, Ragged
+from indexer.ragged import Array, Ragged, joined
 from indexer.settings import Settings
 from indexer.similarity.descriptors import describe
 from indexer.similarity.vectors import Part
@@ -58,7 +58,8 @@ def cluster_snippets(
         for number, cluster in enumerate(clusters, 1)
         for members in [cluster.members.tolist()]
     ]
-    left_out = running.left_out(clusters, len(texts)).tolist()
+    placed = joined([one.members for one in clusters], np.int64)
+    left_out = np.flatnonzero(np.bincount(placed, minlength=len(texts)) == 0)
     return Clustering(method, rows, [texts.keys[row] for row in left_out])
 
 

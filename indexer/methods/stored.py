@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from indexer.clustering.labels import EXCERPT_CHARACTERS, Excerpt
+from indexer.clustering.labels import Excerpt
 from indexer.errors import UsageError
 from indexer.methods.documents import Documents
-from indexer.methods.running import Cluster, left_out
-from indexer.ragged import Array, joined
+from indexer.methods.running import Cluster
+from indexer.ragged import Array, Ragged, joined, keep_values, offsets_of
 from indexer.similarity.vectors import Part
 from indexer.sources.records import Document
 from indexer.stages.archive import positions_of
 from indexer.stages.differences import stored_documents
+from indexer.stages.excerpts import read_boilerplate, read_excerpts
 from indexer.store import lexicons, runs, state
 from indexer.store.clusters import NEW_IDS
 from indexer.store.database import Database
@@ -22,22 +23,16 @@ from indexer.store.vectors import COLUMNS, part_of
 from indexer.store.writer import Writer
 from indexer.text.lexicon import Lexicon
 
-_CHOSEN = """
-    SELECT id, octet_length(title) + octet_length(body) FROM indexer.documents
-    WHERE id IN (SELECT CASE WHEN %s THEN id ELSE coalesce(duplicate_of, id) END
-                 FROM indexer.documents WHERE %s OR id = ANY(%s::integer[]))
-    ORDER BY key, collection
-"""
-_EXCERPTS = f"""SELECT title, substr(body, 1, {EXCERPT_CHARACTERS}), language
-                FROM unnest(%s::integer[]) WITH ORDINALITY AS wanted (id, place)
-                JOIN documents USING (id) ORDER BY place"""
+_CHOSEN = """SELECT id, coalesce(duplicate_of, id) FROM indexer.documents
+             WHERE %s OR id = ANY(%s::integer[])"""
+_SIZES = """SELECT id, octet_length(title) + octet_length(body) FROM indexer.documents
+            WHERE id = ANY(%s::integer[]) ORDER BY key, collection"""
 _VECTORS = f"SELECT {COLUMNS} FROM vectors WHERE document_id = ANY(%s::integer[])"
 _VECTORS_AT_ONCE = 20_000
 # A run that changes documents has written to their table before it comes to the clusters. So
 # either it waits for this short transaction or this waits for it, and neither is turned away.
 _LOCK = "LOCK TABLE documents IN SHARE ROW EXCLUSIVE MODE"
-_STILL_LEADING = """SELECT id FROM indexer.documents
-                    WHERE id = ANY(%s::integer[]) AND duplicate_of IS NULL"""
+_STILL_THERE = "SELECT id FROM documents WHERE id = ANY(%s::integer[])"
 
 
 class Stored(Documents):
@@ -47,15 +42,22 @@ class Stored(Documents):
         self._writer, self._state = writer, state.load(writer)
         self._lexicons: dict[str, Lexicon] = {}
         self.settings = self._state.settings
-        rows = writer.fetch(_CHOSEN, copies, chosen is None, np.array(chosen or [], np.int32))
-        self.ids, self.sizes = np.array(rows, np.int32).reshape(-1, 2).T
+        ids, leaders = self._pairs(_CHOSEN, chosen is None, np.array(chosen or [], np.int32))
+        stand_ins = ids if copies else leaders
+        self.ids, self.sizes = self._pairs(_SIZES, stand_ins)
+        rows = positions_of(stand_ins, self.ids)
+        # Per row, the ids of the chosen documents that it stands for.
+        self.given = Ragged(offsets_of(np.bincount(rows)), ids[np.argsort(rows, kind="stable")])
+
+    def _pairs(self, query: str, *parameters: object) -> Array:
+        return np.array(self._writer.fetch(query, *parameters), np.int32).reshape(-1, 2).T
 
     def read(self, rows: Array) -> Sequence[Document]:
         ids = self.ids[rows].tolist()
         return list(map(stored_documents(self._writer, ids).__getitem__, ids))
 
     def excerpts(self, rows: list[int]) -> Sequence[Excerpt]:
-        return [Excerpt(*row) for row in self._writer.fetch(_EXCERPTS, self.ids[rows])]
+        return read_excerpts(self._writer.fetch, self.ids[rows].tolist())
 
     def lexicon(self, language: str) -> Lexicon:
         if language not in self._lexicons:
@@ -72,8 +74,8 @@ class Stored(Documents):
             parts.append(replace(part, ids=positions_of(part.ids, self.ids)))
         return parts
 
-    def boilerplate(self) -> Array:
-        return np.array(self._writer.fetch("SELECT hash FROM boilerplate"), np.int64).ravel()
+    def boilerplate(self) -> Sequence[str]:
+        return read_boilerplate(self._writer.fetch)
 
 
 @contextmanager
@@ -88,15 +90,17 @@ def snapshot(
         yield Stored(writer, chosen, copies)
 
 
-def store(database: Database, method: str, ids: Array, clusters: Sequence[Cluster]) -> None:
+def store(database: Database, method: str, given: Ragged, clusters: Sequence[Cluster]) -> None:
     """Replace the method's earlier result. Documents that a run has removed since stay out."""
     with _transaction(database) as writer:
         writer.execute(_LOCK)
-        stays = np.isin(ids, np.array(writer.fetch(_STILL_LEADING, ids), np.int32))
+        staying = np.array(writer.fetch(_STILL_THERE, given.values), np.int32).ravel()
+        offsets, kept = keep_values(given.offsets, np.isin(given.values, staying))
+        given, counts = Ragged(offsets, given.values[kept]), np.diff(offsets)
         own = "cluster_id IN (SELECT id FROM clusters WHERE method = %s)"
         for table in "cluster_members", "cluster_labels":
             writer.delete(table, own, method)
-        for table in "clusters", "unassigned":
+        for table in "clusters", "cluster_inputs":
             writer.delete(table, "method = %s", method)
 
         numbers = [new for (new,) in writer.fetch(NEW_IDS, len(clusters))]
@@ -110,19 +114,22 @@ def store(database: Database, method: str, ids: Array, clusters: Sequence[Cluste
                 one.score,
             )
             for new, one in zip(numbers, clusters, strict=True)
-            if stays[one.members].any()
+            if counts[one.members].any()
         ]
         types = "int4", "text", "int4", "text", "text[]", "float4"
         writer.insert_rows("clusters (id, method, parent_id, label, key_terms, score)", types, rows)
         members = joined([one.members for one in clusters], np.int64)
         owners = np.repeat(np.array(numbers, np.int32), [len(one.members) for one in clusters])
         centralities = joined([one.centralities for one in clusters], np.float32)
-        columns = {"cluster_id": owners, "document_id": ids[members], "centrality": centralities}
-        writer.insert("cluster_members", {n: one[stays[members]] for n, one in columns.items()})
+        columns = {
+            "cluster_id": owners.repeat(counts[members]),
+            "document_id": given.take(members).values,
+            "centrality": centralities.repeat(counts[members]),
+        }
+        writer.insert("cluster_members", columns)
         writer.index("cluster_members")
-        outside = left_out(clusters, len(ids))
-        writer.insert("unassigned", {"document_id": ids[outside[stays[outside]]], "method": method})
-        writer.execute("ANALYZE (SKIP_LOCKED) clusters, cluster_members")
+        writer.insert("cluster_inputs", {"document_id": given.values, "method": method})
+        writer.execute("ANALYZE (SKIP_LOCKED) clusters, cluster_members, cluster_inputs")
         writer.commit()
 
 

@@ -81,10 +81,7 @@ def update(
         log.warning("the topic %r has lost all its documents", named[number])
     _store_members(writer, archive, old, new, gone)
     topic_labels.update(writer, archive, new, stored, state.settings.stop_terms, redo or regroups)
-    if redo:  # A run with `--until` may have made copies of some members.
-        _leave_other_methods(writer, "true")
-    elif len(left := np.setdiff1d(archive.changed_ids, archive.ids, assume_unique=True)):
-        _leave_other_methods(writer, "document_id = ANY(%s::integer[])", left)
+    _leave_other_methods(writer)
     return replace(state, grouping=grouping)
 
 
@@ -93,7 +90,7 @@ def forget(writer: Writer, ids: Array) -> None:
     writer.delete("cluster_members", f"{_IN_TOPIC} AND {_LEADS_NO_MORE}")
     writer.delete("clusters", f"method = %s AND {_IS_EMPTY}", TOPICS)
     topic_labels.forget(writer, ids)
-    _leave_other_methods(writer, "true")
+    _leave_other_methods(writer)
 
 
 def _count(topics: Topics) -> int:
@@ -137,8 +134,13 @@ def _store_members(writer: Writer, archive: Archive, old: Topics, new: Topics, g
     writer.index("cluster_members")
 
 
-def _leave_other_methods(writer: Writer, among: str, *parameters: Array) -> None:
-    """Not through `Writer.delete`: a run counts only the topics."""
-    for rows in f"cluster_members WHERE NOT {_IN_TOPIC} AND", "unassigned WHERE":
-        writer.execute(f"DELETE FROM {rows} {among} AND {_LEADS_NO_MORE}", *parameters)
+def _leave_other_methods(writer: Writer) -> None:
+    """Take out the removed documents. Not through `Writer.delete`: a run counts only the topics."""
+    writer.execute(
+        f"""WITH removed AS (DELETE FROM cluster_inputs
+                             WHERE NOT EXISTS (SELECT FROM documents WHERE id = document_id)
+                             RETURNING document_id)
+            DELETE FROM cluster_members
+            WHERE document_id = ANY(ARRAY(TABLE removed)) AND NOT {_IN_TOPIC}"""
+    )
     writer.execute(f"DELETE FROM clusters WHERE method <> %s AND {_IS_EMPTY}", TOPICS)

@@ -18,6 +18,10 @@ def read_excerpts(fetch: Callable[..., Sequence[Any]], ids: list[int]) -> list[E
     return [found.get(number, Excerpt("", "", "")) for number in ids]
 
 
+def read_boilerplate(fetch: Callable[..., Sequence[Any]]) -> list[str]:
+    return [passage for (passage,) in fetch("SELECT passage FROM indexer.boilerplate")]
+
+
 def label_stored(
     fetch: Callable[..., Sequence[Any]],
     groups: Sequence[Sequence[int] | Array],
@@ -29,13 +33,12 @@ def label_stored(
     """`label_groups` for ids of documents, with the index's boilerplate passed over."""
     if not len(groups):
         return []
-    passages = [passage for (passage,) in fetch("SELECT passage FROM indexer.boilerplate")]
     return label_groups(
         groups,
         families,
         partial(read_excerpts, fetch),
         cache(lexicon_of),
         stop_terms,
-        passages,
+        read_boilerplate(fetch),
         **options,
     )

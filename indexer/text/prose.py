@@ -113,19 +113,28 @@ class Prose:
         return [text + "…" * cut for text, cut in zip(lines.tolist(), is_cut, strict=True)]
 
 
+def passage_hashes(passages: Sequence[str]) -> Array:
+    """For passages as `indexer.boilerplate` shows them, with # for each number."""
+    return split([passage.replace("#", "0").encode() for passage in passages]).passages.values
+
+
 def read_prose(
-    batches: Sequence[Batch], lexicon_of: Callable[[str], Lexicon], wording: Wording, ignored: Array
+    batches: Sequence[Batch],
+    lexicon_of: Callable[[str], Lexicon],
+    wording: Wording,
+    ignored: Sequence[str],
 ) -> Prose:
-    """The batches hold each row once. `ignored` has the hashes of boilerplate passages."""
+    """The batches hold each row once. `ignored` has the passages of boilerplate."""
     rows, parts, terms = [], [], []
     spellings: list[Lines] = []
+    hashes = passage_hashes(ignored)
     for language in sorted({batch.language for batch in batches}):
         own = [batch for batch in batches if batch.language == language]
         lexicon = lexicon_of(language)
         vocabulary = resolve([batch.words for batch in own], lexicon)
         known = sum(map(len, spellings))
         for position, batch in enumerate(own):
-            kept = without_boilerplate(batch.words, np.arange(len(batch.gaps)), ignored)
+            kept = without_boilerplate(batch.words, np.arange(len(batch.gaps)), hashes)
             words = vocabulary.running_text(position)[kept.values] + known
             parts.append((np.diff(kept.offsets[::2]), words, batch.gaps[kept.values]))
             rows.append(batch.rows)

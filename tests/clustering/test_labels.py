@@ -45,7 +45,8 @@ def test_the_phrases_are_those_of_a_plain_count(seed):
     bodies = [chance.choice([". ", ", ", "\n"]).join(map(" ".join, text)) for text in texts]
     phrases = find_phrases([Excerpt("", body, "en") for body in bodies], lexicon_of, ())
     spans = ((phrases.numbers == number).nonzero()[0] for number in range(len(phrases.lengths)))
-    assert {text: rows.tolist() for text, rows in map(phrases.spelling, spans)} == wanted
+    found = {text: phrases.texts[at].tolist() for text, at in map(phrases.spelling, spans)}
+    assert found == wanted
 
 
 def test_a_label_is_the_shared_phrase_that_the_siblings_lack():
@@ -65,6 +66,19 @@ def test_a_title_gives_the_form_and_compounds_stay_whole():
     state = ["Wir sind in Baden-Württemberg.", "Das ist Baden-Württemberg."]
     found = labels(rome, state, language="de")
     assert [label.text for label in found] == ["Römisches Reich", "Baden-Württemberg"]
+
+
+def test_german_labels_are_not_inflected():
+    sea = ["Es liegt am Kaspischen Meer.", "Sie sah das Kaspische Meer.", "Im Kaspischen Meer"]
+    land = ["Das ist Afrikas.", "Er ist Afrikas.", "Wir sind in Afrika."]
+    found = labels(sea, land, language="de")
+    assert [label.text for label in found] == ["Meer", "Afrika"]
+
+
+def test_what_stands_in_brackets_counts_for_little():
+    cited = ["The oboe [in the Almanac, see the Almanac] (", "The oboe (from the Almanac)."]
+    assert labels(cited, ["a harp"])[0].text == "oboe"
+    assert "Almanac" in labels([text.replace("[", "").replace("(", "") for text in cited])[0].text
 
 
 def test_right_to_left_text_and_groups_without_words():

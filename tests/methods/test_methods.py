@@ -112,7 +112,17 @@ def test_subsets(archive, tmp_path):
         assert chosen(query=query) == set(KEYS[1:3])
     found = {row["key"] for row in archive.similar(text=RECORDS[1]["text"], k=6)}
     assert chosen(similar_to=RECORDS[1]["text"], k=6) == found
-    assert chosen(keys=[COPY["id"], KEYS[3]]) == {COPY["id"], KEYS[3]}
+
+
+@pytest.mark.parametrize("pair", [[KEYS[0]], [COPY["id"]], [KEYS[0], COPY["id"]]])
+def test_the_views_show_only_the_copies_that_were_chosen(archive, pair):
+    keys = {*pair, KEYS[3], "empty"}
+    result = archive.cluster("stc-approx", keys=keys, count=1)
+    [row] = stored(archive, "stc-approx")
+    assert {one["key"] for one in archive.topic_show(row["id"])} == keys - {"empty"}
+    assert (row["size"], len(row["central_ids"])) == (len(pair) + 1, 2)
+    assert seen(result) == keys and result.left_out == ["empty"]
+    assert archive.cluster("stc-approx", keys=pair).left_out == pair
 
 
 @pytest.mark.parametrize(
@@ -236,3 +246,9 @@ def test_a_document_that_a_run_removes_meanwhile_is_not_stored(archive, monkeypa
     result = archive.cluster("single-link", keys=["hebrew", *KEYS[1:5]])
     assert seen(result) == set(KEYS[1:5])
     assert len(stored(archive, "single-link")) == len(result.clusters)
+
+
+def test_a_removed_copy_leaves_the_stored_result(archive):
+    archive.cluster("stc-approx", keys=[KEYS[0], KEYS[3], COPY["id"]], count=1)
+    archive.remove(COPY["id"])
+    assert [row["size"] for row in archive.topic_list("stc-approx")] == [2, 0]

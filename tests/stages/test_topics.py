@@ -1,8 +1,12 @@
 """Topics from night to night, and the commands on them."""
 
+import json
+
 import pytest
+from typer.testing import CliRunner
 
 from indexer import UsageError
+from indexer.cli.commands import app
 from indexer.labelling import label_documents
 from indexer.store.clusters import NEW_IDS
 from tests.samples import generated
@@ -68,8 +72,8 @@ def test_no_label_keeps_a_word_of_removed_documents(index, night, until):
             INSERT INTO indexer_private.cluster_members
             SELECT c.id, d.id, 1 FROM indexer.clusters c, indexer.documents d
             WHERE method = 'stc' AND (key = 'd00000' OR key = 'd00001' AND label = 'b');
-            INSERT INTO indexer_private.unassigned
-            SELECT 'stc', id FROM indexer.documents WHERE key IN ('d00002', 'd00003')"""
+            INSERT INTO indexer_private.cluster_inputs
+            SELECT 'stc', id FROM indexer.documents WHERE key <= 'd00003' """
     )
     for removed in 1, 2, 3:
         summary = night(records[1 : 2 * removed : 2] + records[2 * removed :], until=until)
@@ -78,7 +82,7 @@ def test_no_label_keeps_a_word_of_removed_documents(index, night, until):
     assert summary.clusters == len(index.topic_list()) - 1
 
 
-def test_browsing_and_naming(index, night):
+def test_browsing_and_naming(index, night, url):
     records = generated(120, subjects=12)
     night([*records, records[0] | {"id": "twin"}, record("alone", "xylography")])
     index.cluster(count=2)
@@ -105,9 +109,18 @@ def test_browsing_and_naming(index, night):
     leaders = [row["key"] for row in members if row["key"] != "twin"]
     assert [row["key"] for row in central] == leaders[:5]
 
-    index.topic_label(top["id"], "'; DROP TABLE x; --")
-    assert "'; DROP TABLE x; --" in [row["label"] for row in index.topic_list()]
-    index.topic_unlabel(top["id"])
+    def topic(*arguments):
+        command = ["topic", *map(str, arguments), "--db", url]
+        return CliRunner().invoke(app, command, catch_exceptions=False).stdout
+
+    topic("label", top["id"], "'; DROP TABLE x; --")
+    lines = topic("list").splitlines()
+    assert "'; DROP TABLE x; --" in "".join(lines) and lines[-1].split() == ["1", "(unassigned)"]
+    assert len(lines) - len(topic("list", "--top").splitlines()) == len(tree) - len(tops)
+    shown = json.loads(topic("show", top["id"], "-k", 2, "--format", "json"))
+    assert [row["key"] for row in shown] == [row["key"] for row in members[:2]]
+    assert "alone" in topic("unassigned")
+    topic("unlabel", top["id"])
     assert index.topic_list()[:-1] == tree
     for mistake, message in [
         (lambda: index.topic_label(top["id"], " "), "1 to 200 characters"),

@@ -20,10 +20,12 @@ clusters = Table(
     Column("labelled_size", Integer),
     Column("witnesses", ARRAY(Integer)),
 )
-# Leaders only, and a row for each level. A higher centrality is more typical of the cluster.
+# A row for each level. Topics list leaders only, and other methods also the copies they were given.
 cluster_members = table("cluster_members", cluster_id=Integer, document_id=Integer, centrality=REAL)
-# The leaders that a method other than `topics` was given and put in no cluster.
-unassigned = table("unassigned", primary="document_id method", method=Text, document_id=Integer)
+# The documents that a method other than `topics` was given, whether in a cluster or not.
+cluster_inputs = table(
+    "cluster_inputs", primary="document_id method", method=Text, document_id=Integer
+)
 # What users have named. No run writes here, so a user waits for none.
 cluster_labels = table("cluster_labels", primary="cluster_id", cluster_id=Integer, label=Text)
 

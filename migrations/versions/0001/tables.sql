@@ -18,7 +18,7 @@ CREATE TABLE indexer_private.cluster_members (
     centrality REAL NOT NULL
 );
 
-CREATE TABLE indexer_private.unassigned (
+CREATE TABLE indexer_private.cluster_inputs (
     method TEXT NOT NULL,
     document_id INTEGER NOT NULL,
     PRIMARY KEY (method, document_id)

@@ -5,7 +5,8 @@ SELECT cluster_id, document_id, centrality FROM indexer_private.cluster_members
 UNION ALL
 SELECT m.cluster_id, copy.document_id, m.centrality
 FROM indexer_private.copies copy
-JOIN indexer_private.cluster_members m ON m.document_id = copy.leader_id;
+JOIN indexer_private.cluster_members m ON m.document_id = copy.leader_id
+JOIN indexer_private.clusters c ON c.id = m.cluster_id AND c.method = 'topics';
 COMMENT ON VIEW indexer.cluster_members IS
     'The documents of each cluster. A member of a subtopic is also listed under its topic.';
 COMMENT ON COLUMN indexer.cluster_members.centrality IS 'Higher is more typical of the cluster.';
@@ -15,8 +16,12 @@ SELECT c.id, c.method, c.parent_id, coalesce(own.label, c.label) AS label,
        (SELECT count(*)::integer FROM indexer.cluster_members m WHERE m.cluster_id = c.id) AS size,
        c.key_terms,
        ARRAY(SELECT d.id
-             FROM (SELECT document_id, centrality FROM indexer_private.cluster_members
-                   WHERE cluster_id = c.id ORDER BY centrality DESC FETCH FIRST 5 ROWS WITH TIES) m
+             FROM (SELECT document_id, centrality FROM indexer_private.cluster_members m
+                   WHERE cluster_id = c.id AND (c.method = 'topics' OR NOT EXISTS (
+                       SELECT FROM indexer_private.copies copy
+                       JOIN indexer_private.cluster_members l ON l.document_id = copy.leader_id
+                       WHERE copy.document_id = m.document_id AND l.cluster_id = c.id))
+                   ORDER BY centrality DESC FETCH FIRST 5 ROWS WITH TIES) m
              JOIN indexer_private.documents d ON d.id = m.document_id
              ORDER BY m.centrality DESC, d.key, d.collection_id LIMIT 5) AS central_ids,
        own.label IS NOT NULL AS labelled_by_user, c.score
@@ -37,9 +42,8 @@ WHERE NOT EXISTS (SELECT FROM indexer_private.cluster_members m
                   JOIN indexer_private.clusters c ON c.id = m.cluster_id AND c.method = 'topics'
                   WHERE m.document_id = coalesce(copy.leader_id, d.id))
 UNION ALL
-SELECT method, document_id FROM indexer_private.unassigned
-UNION ALL
-SELECT u.method, copy.document_id
-FROM indexer_private.copies copy
-JOIN indexer_private.unassigned u ON u.document_id = copy.leader_id;
+SELECT method, document_id FROM indexer_private.cluster_inputs given
+WHERE NOT EXISTS (SELECT FROM indexer_private.cluster_members m
+                  JOIN indexer_private.clusters c ON c.id = m.cluster_id
+                  WHERE m.document_id = given.document_id AND c.method = given.method);
 COMMENT ON VIEW indexer.unassigned IS 'The documents that a method was given and put in no cluster.';
