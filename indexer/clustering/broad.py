@@ -1,11 +1,12 @@
 """The top level: k-means on the embedding, with as many centres as the neighbour graph rewards."""
 
 import numpy as np
+from scipy.sparse import csr_array
 from threadpoolctl import threadpool_limits
 
 from indexer.clustering.communities import by_size, graph_of, modularity
 from indexer.clustering.embedding import SAMPLE, embed
-from indexer.clustering.kmeans import first_centres, merged, nearest, settle
+from indexer.clustering.kmeans import first_centres, means, merged, nearest, settle
 from indexer.clustering.sampling import spread
 from indexer.ragged import Array
 from indexer.similarity.neighbours import Neighbours
@@ -18,6 +19,7 @@ _SLACK, _LEAST_SLACK, _SMALL_ARCHIVE = 0.02, 0.005, 2500
 _FINE_CENTRES = 60
 _STARTS = 12
 _FEW_ROUNDS, _MANY_ROUNDS = 6, 40
+_SWAY, _SWAYED_ROUNDS = 0.025, 4
 
 
 def broad_topics(vectors: Weighted, lists: Neighbours, count: int, seed: int = 0) -> Array:
@@ -43,7 +45,25 @@ def broad_topics(vectors: Weighted, lists: Neighbours, count: int, seed: int = 0
         tried += [steps[count]] if count in steps else []
         settled = (settle(sample, centres, _MANY_ROUNDS) for centres in tried)
         centres = max(settled, key=lambda result: (len(result[0]), result[1]))[0]
-        topics[placed] = by_size(nearest(points, centres)[placed])
+        topics[placed] = by_size(_swayed(points, centres, placed, graph_of(lists)))
+    return topics
+
+
+def _swayed(points: Array, centres: Array, placed: Array, graph: Neighbours) -> Array:
+    """More rounds of k-means, in which the neighbours' votes settle the close calls."""
+    sources, places = np.nonzero(graph.rows >= 0)
+    cells = _SWAY * graph.scores[sources, places], (sources, graph.rows[sources, places])
+    votes = csr_array(cells, (len(points), len(points)))[placed][:, placed]
+    votes, points = votes + votes.T, points[placed]
+    topics = by_size(nearest(points, centres))
+    for _ in range(_SWAYED_ROUNDS):
+        memberships = csr_array(
+            (np.ones_like(topics, np.float32), (np.arange(len(topics)), topics))
+        )
+        moved = nearest(points, means(points, topics)[0], votes @ memberships)
+        if not np.bincount(moved, minlength=topics.max() + 1).all():
+            break
+        topics = moved
     return topics
 
 

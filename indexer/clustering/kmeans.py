@@ -1,5 +1,7 @@
 """k-means on points in a few dimensions."""
 
+from typing import Any
+
 import numpy as np
 from scipy.sparse import csc_array
 
@@ -24,10 +26,16 @@ def first_centres(points: Array, count: int, chance: np.random.Generator) -> Arr
     return points[chosen]
 
 
-def nearest(points: Array, centres: Array) -> Array:
+def nearest(points: Array, centres: Array, bonuses: Any = None) -> Array:
+    """`bonuses` is a sparse matrix of what comes off half the squared distance to each centre."""
     halves = np.einsum("ij,ij->i", centres, centres) / 2
-    blocks = np.split(points, range(_BLOCK, len(points), _BLOCK))
-    return np.concatenate([(block @ centres.T - halves).argmax(axis=1) for block in blocks])
+    found = []
+    for block in (slice(start, start + _BLOCK) for start in range(0, len(points), _BLOCK)):
+        closeness = points[block] @ centres.T - halves
+        if bonuses is not None:
+            closeness += bonuses[block].toarray()
+        found.append(closeness.argmax(axis=1))
+    return np.concatenate(found)
 
 
 def means(points: Array, groups: Array) -> tuple[Array, Array]:

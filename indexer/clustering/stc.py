@@ -1,9 +1,8 @@
 """Suffix Tree Clustering (Potthast, §2.2): base clusters are scored, chosen and merged."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,7 +19,7 @@ from indexer.text.prose import Prose
 MAX_KEPT = 1_200_000
 MAX_PHRASES = 20  # Spelt out for one cluster.
 _LABEL_WORDS = 4
-_WORD = re.compile(r"[^\s&/…-]+")
+_COMPARED = 12  # Terms of a phrase, when a label is put together.
 
 _SINGLE_WORD = 0.75
 _BEST_LENGTH, _LENGTH_SPREAD = 3, 3
@@ -50,7 +49,7 @@ class Merged:
     members: Ragged
     centralities: Array  # Per member, its base clusters' share of the cluster's score.
     scores: Array
-    phrases: list[list[str]]  # Best first.
+    phrases: list[dict[str, list[int]]]  # Best first, each with its first terms.
 
 
 def base_clusters(prose: Prose, across_punctuation: bool) -> BaseClusters:
@@ -136,11 +135,17 @@ def merge(
     borders, named = keep_values(borders, places < MAX_PHRASES)
     named = rows[np.argsort(ranks, kind="stable")[named]]
     phrases = prose.spelt(bases.occurrences[named], lambda own, at: bases.spans(named[own], at))
+    starts, lengths = (
+        bases.starts[named].tolist(),
+        bases.lengths[named].clip(max=_COMPARED).tolist(),
+    )
+    terms = (bases.terms[at : at + n].tolist() for at, n in zip(starts, lengths, strict=True))
+    pairs = zip(phrases, terms, strict=True)
     return Merged(
         Ragged(members.indptr, members.indices),
         members.data,
         totals[: members.shape[0]],
-        [list(dict.fromkeys(phrases[start:end])) for start, end in pairwise(borders.tolist())],
+        [dict(islice(pairs, size)) for size in np.diff(borders).tolist()],
     )
 
 
@@ -155,12 +160,12 @@ def _components(holders: Ragged, alpha: float) -> Array:
     return single_link(shared(distinct, np.diff(distinct.offsets), larger=True), alpha)[sets]
 
 
-def label(phrases: list[str], longest_first: bool) -> str:
-    """The first few phrases that share no word. One gives way to a short one that holds it."""
-    phrases = [phrase for phrase in phrases if len(phrase) > 1] or phrases
-    words = {phrase: set(_WORD.findall(phrase.casefold())) for phrase in phrases}
+def label(terms: dict[str, list[int]], longest_first: bool) -> str:
+    """The first few phrases that share no term. One gives way to a short one that holds it."""
+    phrases = [phrase for phrase in terms if len(phrase) > 1] or list(terms)
+    words = {phrase: set(terms[phrase]) for phrase in phrases}
     chosen: list[str] = []
-    used: set[str] = set()
+    used: set[int] = set()
     for phrase in sorted(phrases, key=lambda one: -len(words[one]) * longest_first):
         free = [one for one in phrases if words[phrase] <= words[one] and not words[one] & used]
         if free and len(chosen) < LABEL_PHRASES:

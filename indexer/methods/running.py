@@ -79,7 +79,7 @@ def _stc(documents: Documents, options: Options) -> list[Cluster]:
             *_most_central_first(merged.members[row], centralities[row]),
             score=float(merged.scores[row]),
             label=stc.label(phrases, longest_first=is_plain),
-            key_terms=phrases,
+            key_terms=list(phrases),
         )
         for row, phrases in enumerate(merged.phrases)
     ]
