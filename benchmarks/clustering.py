@@ -143,7 +143,7 @@ def whole(path: Path) -> None:
         for name in ON_AN_INDEX:
             method, options = VARIANTS[name]
             flags = [f"--{option.replace('_', '-')}={value}" for option, value in options.items()]
-            command = "indexer", "cluster", "--db", database, "--method", method, *flags
+            command = "indexer", "cluster", f"--db={database}", "--method", method, *flags
             run_module(*command, "--where", "id <= 50")  # Fills Numba's cache.
             cost = run_module(*command)
             rows.append([name, f"{cost.seconds:.1f}", f"{cost.peak_bytes / 1e9:.1f} GB"])

@@ -8,9 +8,10 @@ from typing import Any, Unpack
 from indexer.arguments import Location
 from indexer.errors import UsageError
 from indexer.methods import options
-from indexer.methods.options import TOPICS, Clustering, MethodArguments, TreeArguments
+from indexer.methods.options import Clustering, MethodArguments, TreeArguments
 from indexer.methods.subsets import SubsetArguments, Subsets
 from indexer.session import Row
+from indexer.store.clusters import TOPICS
 
 Keys = str | int | Iterable[str | int]
 

@@ -7,8 +7,8 @@ from numbers import Integral, Real
 from typing import Any, TypedDict
 
 from indexer.errors import UsageError
+from indexer.store.clusters import TOPICS
 
-TOPICS = "topics"
 # Each measure with the threshold that single-link takes unless it is given one.
 MEASURES = {"tfidf": 0.3, "sim2": 3, "suffix-tree": 0.15, "ranking": 0.25}
 

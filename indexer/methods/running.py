@@ -15,7 +15,7 @@ from indexer.clustering.stc_approx import word_clusters
 from indexer.clustering.topics import find_topics
 from indexer.hashing import hash_spans, number
 from indexer.methods.documents import Documents
-from indexer.methods.options import TOPICS, Options
+from indexer.methods.options import Options
 from indexer.ragged import Array, Ragged, offsets_of
 from indexer.similarity import measures
 from indexer.similarity.all_pairs import nearest
@@ -25,6 +25,7 @@ from indexer.similarity.neighbours import Neighbours, rank_neighbours
 from indexer.similarity.search import build_index
 from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
+from indexer.store.clusters import TOPICS
 from indexer.workers import started
 
 _NAME_CHARACTERS = 60

@@ -22,6 +22,7 @@ from indexer.similarity.descriptors import describe
 from indexer.similarity.vectors import Part
 from indexer.sources.options import Options
 from indexer.sources.records import Document
+from indexer.store.clusters import TOPICS
 from indexer.text.lexicon import Lexicon
 from indexer.text.vocabulary import resolve
 
@@ -30,7 +31,7 @@ Source = str | os.PathLike[str] | Iterable[str | Mapping[str, Any]]
 
 def cluster_snippets(
     snippets: Source,
-    method: str = options.TOPICS,
+    method: str = TOPICS,
     *,
     language: str | None = None,
     fields: Mapping[str, str] | None = None,

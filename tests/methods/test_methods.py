@@ -10,8 +10,10 @@ from typer.testing import CliRunner
 
 from indexer import Index, SourceError, UsageError, cluster_snippets
 from indexer.cli.commands import app
+from indexer.clustering.labels import Excerpt
 from indexer.methods import documents, running
 from indexer.methods.options import METHODS
+from indexer.methods.stored import Stored
 from indexer.store import runs
 from indexer.store.database import Database
 from tests.samples import ROOT, generated, url_with
@@ -183,6 +185,18 @@ def test_overlap_of_keys_in_the_tree_of_a_subset(archive):
     pairs = archive.overlap(where="key IN ('d00000', 'd00001', 'z-copy')")
     assert len(pairs) == 3 and pairs[0]["similarity"] == 1
     assert (pairs[0]["key"], pairs[0]["other_key"]) == (KEYS[0], COPY["id"])
+
+
+def test_labels_pass_over_the_boilerplate(archive, monkeypatch):
+    texts = [Excerpt("", "A harp.\nSubscribe to the newsletter for 5 euros a year.", "en")] * 50
+    monkeypatch.setattr(Stored, "excerpts", lambda _, rows: texts[: len(rows)])
+    assert "newsletter" in str(archive.cluster("majorclust", keys=KEYS[:9]).clusters)
+    monkeypatch.setattr(
+        Stored, "boilerplate", lambda _: ["Subscribe to the newsletter for # euros a year"]
+    )
+    assert {one["label"] for one in archive.cluster("majorclust", keys=KEYS[:9]).clusters} == {
+        "harp"
+    }
 
 
 def test_stop_words_and_stemmer_are_replaceable():
