@@ -26,6 +26,7 @@ _STOP_PROBABILITY = 1.2e-3
 _CAPITAL_STOP_PROBABILITY = 2.5e-3
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _TITLE_WEIGHT = 2.5
+_ABBREVIATION_BYTES = 4
 # What stands in brackets is an aside or a citation. An unclosed one ends after so many bytes.
 _ASIDE_WEIGHT, _MAX_ASIDE = 0.15, 400
 
@@ -72,6 +73,7 @@ class _Words:
     is_name: Array  # It has a capital that neither its place nor its language calls for.
     is_inflected: Array  # By its ending and the words around it.
     may_be_genitive: Array  # By its ending.
+    is_clipped: Array  # It is short and a full stop follows.
     is_opener: Array  # Of a sentence or a line, where a capital says nothing.
     runs_on: Array  # Only a space or a hyphen parts it from the next word.
     is_hyphenated: Array  # With the next word.
@@ -191,6 +193,8 @@ def _merits(
     merits *= (nouns / 0.5).clip(max=1) ** 2 * (share(is_head[lasts], 0.5) / 0.5).clip(max=1) ** 1.5
     # A subject makes a better heading than one of its people or places.
     merits *= 1 - 0.3 * share(words.is_name[lasts], 0)
+    # "Inc", "Chr" and the "II" of German kings nearly always have a full stop.
+    merits *= np.where(share(words.is_clipped[lasts], 0) > 0.7, 0.2, 1)
 
     rarities, has_stop_word = words.rarities[examples], np.zeros(len(counts), bool)
     for step in range(1, MAX_WORDS):
@@ -295,6 +299,7 @@ def _words(
         is_name=is_name,
         is_inflected=is_inflected & ~is_hyphenated,
         may_be_genitive=ends_with("s" if rules else ("'s", "’s")),
+        is_clipped=(gaps == ord(".")) & (ends - starts <= _ABBREVIATION_BYTES),
         is_opener=is_opener,
         runs_on=runs_on,
         is_hyphenated=is_hyphenated,

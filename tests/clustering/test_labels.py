@@ -81,6 +81,11 @@ def test_what_stands_in_brackets_counts_for_little():
     assert "Almanac" in labels([text.replace("[", "").replace("(", "") for text in cited])[0].text
 
 
+def test_an_abbreviation_is_no_label():
+    texts = ["The oboe; it is in the Corp., the Corp., the Corp."] * 3
+    assert labels(texts, ["a harp"])[0].text == "oboe"
+
+
 def test_right_to_left_text_and_groups_without_words():
     found = labels(["זה מגדלור", "מגדלור של"], ["", "12 34"], [], language="he")
     assert [label.text for label in found] == ["מגדלור", "", ""]
