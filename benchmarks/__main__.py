@@ -15,9 +15,11 @@ from benchmarks.corpus import (
     load_corpus,
     load_truth,
 )
-from benchmarks.process import ProcessError, Result
+from benchmarks.process import ProcessError, Result, answered
 
 SYSTEMS = (*peers.PEERS, "indexer")
+USUAL = tuple(name for name in SYSTEMS if name != "minilm")  # That one is too slow.
+IN_MEMORY = "indexer `relate`"
 UNTIL_NEIGHBOURS = "indexer `run --until neighbours`"
 WHOLE_RUN = "indexer `run`"
 
@@ -42,6 +44,7 @@ def _benchmark(path: Path, language: str | None, systems: list[str], repeat: int
     }
     if "indexer" in systems:
         product.warm_up(path, language)
+        trials[IN_MEMORY] = partial(answered, "benchmarks.memory", path, language)
         trials[UNTIL_NEIGHBOURS] = partial(product.measure, path, language, "neighbours")
         trials[WHOLE_RUN] = partial(product.measure, path, language)
     results = _best_of(trials, repeat)
@@ -79,7 +82,11 @@ def _parser() -> argparse.ArgumentParser:
         "--repeat", type=_positive, default=1, metavar="N", help="report the fastest of N runs"
     )
     parser.add_argument(
-        "--only", type=_systems, default=SYSTEMS, metavar=",".join(SYSTEMS), help="default: all"
+        "--only",
+        type=_systems,
+        default=USUAL,
+        metavar=",".join(SYSTEMS),
+        help="default: all but minilm",
     )
     return parser
 

@@ -5,17 +5,18 @@ A peer imports its library itself, so that its process is charged for no other's
 
 import json
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from benchmarks.corpus import load_corpus
-from benchmarks.process import Cost, Result, run_module
+from benchmarks.process import Result, answered
 
 # For each text, the positions of its best matches, best first. It is usually among them itself.
 Matches = list[list[int]]
@@ -26,6 +27,9 @@ MATCHES = NEIGHBOURS + 1
 QUERY_TERMS = 25
 LARGE_CORPUS = 20_000
 WARM_UP_DOCUMENTS = 200
+MINILM = "Xenova/all-MiniLM-L6-v2"
+EMBEDDED_TOKENS = 256
+EMBEDDED_AT_ONCE = 16
 LANGUAGE_NAMES = {"de": "german", "en": "english"}
 
 
@@ -126,20 +130,50 @@ def tantivy_matches(texts: list[str], language: str) -> Matches:
         return list(pool.map(search, [address for _, address in reversed(everything.hits)]))
 
 
+def minilm_matches(texts: list[str], language: str) -> Matches:
+    """Exact cosine of sentence embeddings of each text's start. The model is English."""
+    session, tokenizer = _minilm()
+    by_length = np.argsort([len(text) for text in texts], kind="stable")
+    vectors = np.empty((len(texts), session.get_outputs()[0].shape[-1]), np.float32)
+    for rows in np.array_split(by_length, len(texts) // EMBEDDED_AT_ONCE + 1):
+        batch = tokenizer.encode_batch([texts[row][: 20 * EMBEDDED_TOKENS] for row in rows])
+        ids, mask = (
+            np.array([one.ids for one in batch]),
+            np.array([o.attention_mask for o in batch]),
+        )
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        vectors[rows] = (session.run(None, inputs)[0] * mask[:, :, None]).sum(axis=1)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    blocks = np.array_split(vectors, len(texts) // 1_000 + 1)
+    return [row for block in blocks for row in np.argsort(-block @ vectors.T)[:, :MATCHES].tolist()]
+
+
+@cache
+def _minilm() -> tuple[Any, Any]:
+    """all-MiniLM-L6-v2 in its ONNX form, downloaded from huggingface.co on first use."""
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from tokenizers import Padding, Tokenizer, Truncation
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = THREADS
+    tokenizer = Tokenizer.from_file(hf_hub_download(MINILM, "tokenizer.json"))
+    tokenizer.truncation, tokenizer.padding = Truncation(EMBEDDED_TOKENS), Padding()
+    model = hf_hub_download(MINILM, "onnx/model.onnx")
+    return onnxruntime.InferenceSession(model, options), tokenizer.compile()
+
+
 PEERS: dict[str, Callable[[list[str], str], Matches]] = {
     "sklearn": sklearn_matches,
     "bm25s": bm25s_matches,
     "tantivy": tantivy_matches,
+    "minilm": minilm_matches,
 }
 
 
 def measure(peer: str, corpus_path: Path, language: str) -> Result:
     """Run a peer once, in its own process. Its time leaves out imports, reading and compiling."""
-    with tempfile.TemporaryDirectory() as folder:
-        answer = Path(folder, "answer.json")
-        process = run_module("benchmarks.peers", peer, corpus_path, language, answer)
-        seconds, neighbours = json.loads(answer.read_text())
-    return Result(Cost(seconds, process.peak_bytes), neighbours)
+    return answered("benchmarks.peers", peer, corpus_path, language)
 
 
 def _answer(peer: str, corpus_path: str, language: str, answer_path: str) -> None:
@@ -152,8 +186,7 @@ def _answer(peer: str, corpus_path: str, language: str, answer_path: str) -> Non
         corpus.keys[position]: [corpus.keys[hit] for hit in hits if hit != position][:NEIGHBOURS]
         for position, hits in enumerate(matches)
     }
-    with Path(answer_path).open("w") as answer:
-        json.dump([seconds, neighbours], answer)
+    Path(answer_path).write_text(json.dumps([seconds, neighbours]))
 
 
 if __name__ == "__main__":

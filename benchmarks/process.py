@@ -1,5 +1,6 @@
 """Runs a Python module in a process of its own, and takes its time and peak memory."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -55,3 +56,12 @@ def run_module(module: str, *arguments: str | Path) -> Cost:
             raise ProcessError(f"`{' '.join(command)}` failed:\n{output.read()}")
     seconds, maxrss = launcher.stdout.split()
     return Cost(float(seconds), int(maxrss) * _MAXRSS_UNIT)
+
+
+def answered(module: str, *arguments: str | Path) -> Result:
+    """For a module that times itself, and writes seconds and neighbours to its last argument."""
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder, "answer.json")
+        process = run_module(module, *arguments, answer)
+        seconds, neighbours = json.loads(answer.read_text())
+    return Result(Cost(seconds, process.peak_bytes), neighbours)

@@ -1,5 +1,6 @@
 """Our side: the whole `indexer run` process, from a plain file to a committed database."""
 
+import compileall
 import random
 import tempfile
 import time
@@ -64,7 +65,8 @@ class IndexResult(Result):
 
 
 def warm_up(corpus_path: Path, language: str) -> None:
-    """Fill Numba's cache, by indexing the start of the corpus."""
+    """Fill Python's and Numba's caches, as an installation and a first run do."""
+    compileall.compile_dir(Path(indexer.__file__).parent, quiet=1)
     with workspace(corpus_path) as (source, database):
         unpack(corpus_path, source, WARM_UP_DOCUMENTS)
         run(source, database, language)

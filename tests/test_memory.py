@@ -1,7 +1,9 @@
+import re
+
 import pytest
 
 import indexer
-from tests.samples import generated, snapshot
+from tests.samples import ROOT, generated, snapshot
 
 FOOTER = " Please write to the editors about any mistake that you find."
 
@@ -30,6 +32,13 @@ def test_texts_in_memory_relate_as_in_an_index(index, write_jsonl):
         for row, others in enumerate(graph.neighbours)
         for place, other in enumerate(others[others >= 0])
     } == pytest.approx({(key(a), rank, key(b)): s for a, rank, b, s in stored["neighbours"]})
+
+
+def test_the_manuals_example_runs(capsys):
+    exec(
+        re.search("```python(.*?)```", (ROOT / "docs/in-memory.md").read_text("utf-8"), re.S)[1], {}
+    )
+    assert capsys.readouterr().out.startswith("lava etna")
 
 
 def test_strings_go_by_position_and_their_language_is_detected():
