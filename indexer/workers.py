@@ -1,6 +1,5 @@
 """Work cut into shards and mapped over threads, which may hand it on to other machines."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import Any, TypeVar
 
+from indexer.cores import cores
 from indexer.errors import UsageError
 from indexer.ragged import Array
 from indexer.shelf import Kept, Shelf
@@ -74,11 +74,6 @@ class Workers:
         for start, result in zip(starts, self.executor.map(function, shards), strict=True):
             self.report(min(start + size, len(rows)), len(rows))
             yield result
-
-
-def cores() -> int:
-    """Those that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -19,10 +19,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from indexer.cores import cores
 from indexer.sources import formats
 from indexer.sources.formats import Format, Outcome
 from indexer.sources.options import Options
-from indexer.workers import cores
 
 HANDFUL = 40  # So many files are parsed sooner than processes are started.
 SECONDS, SECONDS_PER_MB = 120, 5  # For one file.

@@ -17,8 +17,8 @@ from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
 from typing import Any, Self, TypeVar
 
+from indexer.cores import cores
 from indexer.errors import IndexerError
-from indexer.workers import cores
 
 T = TypeVar("T")
 
