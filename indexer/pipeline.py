@@ -71,10 +71,8 @@ def run_stages(
         with writer.unhurried():  # Last, when PostgreSQL may find a second core free for them.
             writer.index("spellings", "vectors", "postings", "edges")
     if "clusters" in todo.stages:
-        with clock.stage("clusters") as workers:
-            state = clusters.update(
-                writer, archive, ranking, state, todo.redoes("clusters"), workers
-            )
+        with clock.stage("clusters"):
+            state = clusters.update(writer, archive, ranking, state, todo.redoes("clusters"))
     if "links" in todo.stages:
         with clock.stage("links") as workers:
             links.update(writer, archive, ranking, settings, todo.redoes("links"), workers)

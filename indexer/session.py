@@ -137,14 +137,22 @@ class Session:
             if name not in names:
                 raise UsageError.no_collection(name, names)
 
-    def _require_document(self, key: str, collection: str | None) -> None:
+    def _only_document(self, key: str | int, collection: str | None) -> Row:
+        self._require_index()
+        found = self._require_document(text(str(key)), collection and text(collection))
+        if len(found) > 1:
+            names = ", ".join(row["collection"] for row in found)
+            raise UsageError(f"the key {key!r} is in several collections ({names}); name one")
+        return found[0]
+
+    def _require_document(self, key: str, collection: str | None) -> list[Row]:
         self._require_collection(collection)
-        if self.sql(
-            """SELECT key FROM indexer.documents
-               WHERE key = %s AND collection = coalesce(%s, collection)""",
+        if found := self.sql(
+            """SELECT id, collection, key, duplicate_of FROM indexer.documents
+               WHERE key = %s AND collection = coalesce(%s, collection) ORDER BY collection""",
             [key, collection],
         ):
-            return
+            return found
         alike = self._keys_like(unicodedata.normalize("NFC", key), collection)
         advice = "did you mean " + " or ".join(map(repr, alike)) + "?"
         advice = advice if alike else "list the keys with: indexer documents"

@@ -9,7 +9,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.schema import CreateSchema
 
 from indexer.errors import IndexerError
-from indexer.store import runs, schema
+from indexer.store import indexes, runs, schema
 from indexer.store.database import Connection, Database
 from indexer.store.versions import PRIVATE_SCHEMA, PUBLIC_SCHEMA, check_server
 
@@ -20,7 +20,7 @@ def is_ours(name: str | None, kind: str, parents: Any) -> bool:
 
 
 def is_migrated(item: Any, name: str | None, kind: str, reflected: bool, other: Any) -> bool:
-    return kind != "index" or name not in {index.name for index in schema.AFTER_LOAD}
+    return kind != "index" or name not in indexes.statements(item.table.name)
 
 
 def migrate(locked: Connection) -> None:

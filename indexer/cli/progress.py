@@ -1,6 +1,7 @@
 """Progress on stderr: bars on a terminal, and plain log lines anywhere else."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ def show_log(quiet: bool = False) -> None:
     log = logging.getLogger("indexer")
     log.handlers = [_Handler()]
     log.setLevel(logging.WARNING if quiet else logging.INFO)
+    # A scheduler that has gone is told in one line, and not in dask's tracebacks as well.
+    os.environ.setdefault("DASK_LOGGING", "{'distributed': 50, 'distributed.client': 50}")
 
 
 @contextmanager

@@ -17,8 +17,6 @@ _RANGES = {
     "min_sim2": (0, 10**6),
     "width": (392, 10**4),
 }
-_START = """SELECT id, coalesce(duplicate_of, id), collection FROM indexer.documents
-            WHERE key = %s AND collection = coalesce(%s, collection) ORDER BY collection"""
 
 
 class Graphs(Session):
@@ -56,7 +54,8 @@ class Graphs(Session):
         with self._snapshot() as connection:
             scope = None
             if key is not None:
-                start = self._start(text(str(key)), collection and text(collection))
+                found = self._only_document(key, collection)
+                start = found["id"], found["duplicate_of"] or found["id"]
                 scope = maps.Scope(*start, depth or 1, k or NEAREST, min_sim2 or 0)
             if scope and not is_graphml:
                 return _write([maps.svg(connection, scope, width, href and text(href))], output)
@@ -68,15 +67,6 @@ class Graphs(Session):
             from indexer.publishing.statistics import load_statistics
 
             return asdict(load_statistics(connection))
-
-    def _start(self, key: str, collection: str | None) -> tuple[int, int]:
-        """The ids of a document and of its leader."""
-        self._require_document(key, collection)
-        rows = self._connect().execute(_START, [key, collection]).fetchall()
-        if len(rows) > 1:
-            names = ", ".join(name for _, _, name in rows)
-            raise UsageError(f"the key {key!r} is in several collections ({names}); name one")
-        return rows[0][0], rows[0][1]
 
 
 def _is_graphml(form: str | None, output: Location | TextIO | None) -> bool:

@@ -33,7 +33,7 @@ class Links(Session):
         """A document's links, or those that lead to it, each with the document at the other end."""
         if kind not in (None, *_KINDS):
             raise UsageError(f"the kind must be {' or '.join(_KINDS)}")
-        document = self._only_document(str(key), collection)
+        document = self._only_document(key, collection)
         number = (inbound and document["duplicate_of"]) or document["id"]
         return self.sql(_INBOUND if inbound else _OUTBOUND, {"id": number, "kind": kind})
 
@@ -43,7 +43,7 @@ class Links(Session):
 
     def block_target(self, *keys: str | int, collection: str | None = None) -> None:
         """Let no link lead to these documents."""
-        found = [self._only_document(str(key), collection) for key in keys]
+        found = [self._only_document(key, collection) for key in keys]
         self._change_blocks(added=[Block("target", one["key"], one["collection"]) for one in found])
 
     def unblock_anchor(self, *phrases: str) -> None:
@@ -75,19 +75,6 @@ class Links(Session):
             raise UsageError(f"{what} is not blocked; list the blocks with: indexer block list")
         if len(found) > 1:
             raise UsageError(f"the key {wanted.value!r} is in several collections; name one")
-        return found[0]
-
-    def _only_document(self, key: str, collection: str | None) -> Row:
-        self._require_index()
-        key, collection = arguments.text(key), collection and arguments.text(collection)
-        self._require_document(key, collection)
-        found = self.sql(
-            """SELECT id, collection, key, duplicate_of FROM indexer.documents
-               WHERE key = %s AND collection = coalesce(%s, collection)""",
-            [key, collection],
-        )
-        if len(found) > 1:
-            raise UsageError(f"the key {key!r} is in several collections; name one")
         return found[0]
 
 

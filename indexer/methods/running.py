@@ -22,7 +22,7 @@ from indexer.similarity.all_pairs import nearest
 from indexer.similarity.descriptors import descriptors_of
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours, rank_neighbours
-from indexer.similarity.search import build_index
+from indexer.similarity.postings import build_index
 from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
 from indexer.store.clusters import TOPICS

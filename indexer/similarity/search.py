@@ -16,7 +16,6 @@ from numba.extending import intrinsic
 from indexer.kernel import kernel
 from indexer.ragged import Array
 from indexer.similarity.postings import SearchIndex
-from indexer.similarity.postings import build_index as build_index
 from indexer.similarity.weights import Weighted
 from indexer.workers import Partitions, whole
 

@@ -14,7 +14,6 @@ from indexer.stages.neighbours import Ranking
 from indexer.store.clusters import NEW_IDS, TOPICS
 from indexer.store.state import Grouping, State
 from indexer.store.writer import ArrayQuery, Writer
-from indexer.workers import Workers
 
 # When this share of the archive has changed since it was grouped, it is grouped afresh.
 MAX_TURNOVER = 0.5
@@ -38,9 +37,7 @@ _IS_EMPTY = "NOT EXISTS (SELECT FROM cluster_members WHERE cluster_id = id)"
 log = logging.getLogger("indexer")
 
 
-def update(
-    writer: Writer, archive: Archive, ranking: Ranking, state: State, redo: bool, workers: Workers
-) -> State:
+def update(writer: Writer, archive: Archive, ranking: Ranking, state: State, redo: bool) -> State:
     """`redo` renews centralities and labels. Whether to group afresh is decided here."""
     stored = topic_labels.stored(writer)
     old, gone = _stored(

@@ -3,7 +3,7 @@
 Requests are carried out in order, but for those that `unhurried` and `prefetch` leave to idle time.
 One that returns nothing returns at once, and its failure is raised by a later request.
 
-Table names are those of `schema.py`; they and the conditions come from
+Table names are those of `schema/`; they and the conditions come from
 this package, never from a user.
 """
 
@@ -21,7 +21,7 @@ import psycopg
 from psycopg.copy import QueuedLibpqWriter
 
 from indexer.ragged import Array, Ragged
-from indexer.store import binary
+from indexer.store import binary, indexes
 from indexer.store.binary import Columns, Rows
 from indexer.store.database import Connection
 from indexer.store.queue import Queue
@@ -228,9 +228,7 @@ class Writer:
             query = "SELECT FROM pg_index WHERE indrelid = %s::regclass"
             is_indexed = self._execute(query, table).rowcount
             if not is_indexed and self._execute(f"SELECT FROM {table} LIMIT 1").rowcount:
-                from indexer.store.schema import index_statements  # SQLAlchemy is slow to import.
-
-                for statement in index_statements(table):
+                for statement in indexes.statements(table).values():
                     self._execute(statement)
 
 

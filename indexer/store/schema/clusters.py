@@ -3,7 +3,7 @@
 from sqlalchemy import REAL, Column, Identity, Integer, Table, Text
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from indexer.store.schema.columns import index, metadata, table
+from indexer.store.schema.columns import metadata, table
 
 # Ids come from the column's sequence alone: see `indexer.store.clusters`.
 clusters = Table(
@@ -28,8 +28,3 @@ cluster_inputs = table(
 )
 # What users have named. No run writes here, so a user waits for none.
 cluster_labels = table("cluster_labels", primary="cluster_id", cluster_id=Integer, label=Text)
-
-AFTER_LOAD = [
-    index(cluster_members, "cluster_id"),
-    index(cluster_members, "document_id"),
-]

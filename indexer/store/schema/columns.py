@@ -5,7 +5,6 @@ from typing import Any
 from sqlalchemy import (
     Column,
     DateTime,
-    Index,
     MetaData,
     Table,
     Text,
@@ -27,7 +26,3 @@ def table(named: str, /, *, primary: str = "", optional: str = "", **types: Any)
         for name, kind in types.items()
     )
     return Table(named, metadata, *columns)
-
-
-def index(of: Table, *columns: str, **options: Any) -> Index:
-    return Index(f"{of.name}_by_{columns[0]}", *(of.c[name] for name in columns), **options)

@@ -8,7 +8,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from indexer.store.schema.columns import index, table
+from indexer.store.schema.columns import table
 
 # A row of `indexer.similarity.mentions.Titles`.
 titles = table(
@@ -34,10 +34,3 @@ links = table(
     end_offset=Integer,
     reason=BigInteger,
 )
-
-AFTER_LOAD = [
-    index(titles, "document_id"),
-    index(mentions, "document_id", unique=True),
-    index(links, "source_id"),
-    index(links, "target_id"),
-]

@@ -8,17 +8,15 @@ from sqlalchemy import (
     Date,
     Double,
     Identity,
-    Index,
     Integer,
     LargeBinary,
     SmallInteger,
     Table,
     Text,
-    func,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, INT4MULTIRANGE, JSONB, ExcludeConstraint
 
-from indexer.store.schema.columns import Name, Time, index, metadata, table
+from indexer.store.schema.columns import Name, Time, metadata, table
 
 # One row: see `indexer.store.state.State`.
 state = table("state", primary="id", id=Integer, value=JSONB)
@@ -196,34 +194,3 @@ filter_matches = table(
 )
 # New or changed documents that the filters have yet to see, because a run stopped early.
 unfiltered = table("unfiltered", primary="document_id", document_id=Integer)
-
-
-AFTER_LOAD = [
-    index(forms, "form"),
-    index(forms, "term"),
-    index(terms, "id", unique=True),
-    index(terms, "term"),
-    index(documents, "id", unique=True),
-    index(documents, "key", "collection_id", unique=True),
-    # For finding a document by its text. Unlike a hash, a length needs no decompressing.
-    Index("documents_by_length", func.octet_length(documents.c.body)),
-    index(fingerprints, "document_id", unique=True),
-    index(copies, "document_id", unique=True),
-    index(copies, "leader_id"),
-    index(documents, "published", postgresql_where=documents.c.published.is_not(None)),
-    index(documents, "collection_id", "language"),
-    index(
-        documents, "metadata", postgresql_using="gin", postgresql_ops={"metadata": "jsonb_path_ops"}
-    ),
-    index(spellings, "term_id"),
-    index(spellings, "form", postgresql_where=spellings.c.form != ""),
-    index(norms, "document_id", unique=True),
-    index(term_lists, "term_id"),
-    index(vectors, "document_id", unique=True),
-    index(postings, "document_id"),
-    index(postings, "term_id"),
-    index(edges, "source_id"),
-    index(edges, "target_id"),
-    index(frequencies, "term_id", unique=True),
-    index(neighbours, "document_id", unique=True),
-]
