@@ -67,9 +67,6 @@ def run_stages(
         with clock.stage("neighbours") as workers:
             frozen_size = None if todo.redoes("neighbours") else state.documents_at_refresh
             ranking = neighbours.update(writer, archive, settings.neighbours, frozen_size, workers)
-    if todo.stages:
-        with writer.unhurried():  # Last, when PostgreSQL may find a second core free for them.
-            writer.index("spellings", "vectors", "postings", "edges")
     if "clusters" in todo.stages:
         with clock.stage("clusters"):
             state = clusters.update(writer, archive, ranking, state, todo.redoes("clusters"))

@@ -80,7 +80,8 @@ class Fingerprints:
 
 def storable(text: str) -> str:
     """NFC, with LF line ends, no ligatures and nothing invisible in words."""
-    if text.isascii() and "\r" not in text and "\0" not in text:
+    is_latin = text.isascii() or len(text.encode("latin-1", "ignore")) == len(text)  # So in NFC.
+    if is_latin and "\r" not in text and "\0" not in text and "\xad" not in text:
         return text
     for old, new in _RESPELLINGS.items():
         if old[0] in text:  # One character is found many times faster than a string or a pattern.

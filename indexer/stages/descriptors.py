@@ -96,6 +96,7 @@ def update(
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
     with writer.unhurried():
         _store(writer, archive, passages_by_row, boilerplate.families, redo)
+        writer.index("spellings", "vectors", "postings")
     return archive
 
 

@@ -114,7 +114,7 @@ class Comparison:
                     )
                 if record.document:
                     yield record
-                    record = record._replace(document=None)
+                    record = Record(record.key, record.fingerprint, None, record.path, record.line)
                 elif message := fingerprints.problems.get(record.fingerprint):
                     self.problems[record.key] = Problem(record.key, message, record.fingerprint)
                 seen[record.key] = record

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from psycopg.types.json import Jsonb
 
 from indexer.errors import UsageError
 from indexer.ragged import Array, joined
@@ -30,7 +29,7 @@ from indexer.workers import Workers
 # Bound the texts held in memory while PostgreSQL and the workers catch up.
 _QUEUED_REQUESTS = 32
 _QUEUED_SHARDS = 32
-# In binary format the body's bytes are already text.
+# In binary format the body's bytes are already text, and jsonb is a version and then text.
 _TYPES = (
     "int4",
     "int4",
@@ -42,8 +41,9 @@ _TYPES = (
     "text",
     "date",
     "text[]",
-    "jsonb",
+    "text",
 )
+_JSONB_VERSION = "\x01"
 
 Batches = Iterable[tuple[Collection, list[Difference]]]
 
@@ -206,7 +206,7 @@ def _store(writer: Writer, collection: Collection, batch: dict[int, Difference])
             duplicates.digest(new),
             *new[:-2],
             list(new.aliases),
-            Jsonb(new.metadata, dumps=str),
+            _JSONB_VERSION + new.metadata,
         )
         for number, difference in batch.items()
         if (new := difference.new) and actions[number] != "unchanged"

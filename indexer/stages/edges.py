@@ -39,6 +39,7 @@ def update(writer: Writer, archive: Archive, min_sim2: int, redo: bool, workers:
             "edges", "(source_id, target_id) IN (SELECT source_id, target_id FROM staged)"
         )
         writer.insert("edges", _columns(gained, ids))
+    writer.index("edges")
 
 
 def forget(writer: Writer, ids: Array) -> None:

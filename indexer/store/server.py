@@ -49,6 +49,7 @@ wal_level = minimal
 max_wal_senders = 0
 max_wal_size = 2GB
 wal_buffers = 16MB
+wal_writer_delay = 10ms
 jit = off
 
 # Statements, their errors and the details of a crash may all quote documents.
