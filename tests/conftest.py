@@ -1,13 +1,13 @@
 """One real PostgreSQL server per test process, and a database per test, cloned from a template."""
 
+import gc
 import itertools
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
+from contextlib import ExitStack
 
 import psycopg
 import pytest
@@ -15,7 +15,9 @@ from hypothesis import HealthCheck, settings
 
 from indexer import Index
 from indexer.store.server import PrivateServer
-from tests.samples import url_with
+from tests import servers
+from tests.operation.processes import execute
+from tests.samples import EXAMPLES, url_with
 
 settings.register_profile(
     "seeded",
@@ -26,7 +28,19 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+TEMPLATE = "with_lexicons"
 _numbers = itertools.count()
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):  # The workers of pytest-xdist inherit it.
+        stack = ExitStack()
+        stack.enter_context(servers.home())
+        config.add_cleanup(stack.close)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or every full collection would walk through all the imported libraries.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -37,41 +51,40 @@ def no_ambient_database():
             del os.environ[name]
 
 
-def _server_folder():
-    # Under root the server runs as another user, who must be able to pass through.
-    parent = Path(tempfile.mkdtemp(prefix="indexer-test-"))
-    parent.chmod(0o755)
-    yield parent / "index"
-    PrivateServer(parent / "index").stop()
-    shutil.rmtree(parent)
-
-
-server_folder = pytest.fixture(_server_folder, name="server_folder")
-_shared_folder = pytest.fixture(_server_folder, name="_shared_folder", scope="session")
+@pytest.fixture
+def server_folder():
+    with servers.place() as parent:
+        yield parent / "index"
 
 
 @pytest.fixture(scope="session")
-def admin_url(_shared_folder):
-    url = PrivateServer(_shared_folder).start()
-    with psycopg.connect(url, autocommit=True) as connection:
-        connection.execute("ALTER SYSTEM SET fsync = off")
-        connection.execute("SELECT pg_reload_conf()")
-    return url
+def admin_url(tmp_path_factory):
+    def fill(url):
+        execute(url, f"CREATE DATABASE {TEMPLATE}")
+        source = tmp_path_factory.mktemp("template") / "seed.jsonl"
+        source.touch()
+        with Index(url_with(url, dbname=TEMPLATE)) as index:
+            for language in "de", "en":
+                index.run(source, language=language)
+            index.remove(collection="seed", everything=True)
+            index.sql("TRUNCATE indexer_private.runs RESTART IDENTITY")
+        # A first run fills Numba's cache, or each process would compile the same kernels.
+        execute(url, f"CREATE DATABASE warm_up TEMPLATE {TEMPLATE} STRATEGY file_copy")
+        with Index(url_with(url, dbname="warm_up")) as index:
+            index.run(EXAMPLES)
+        execute(url, "DROP DATABASE warm_up WITH (FORCE)")
+
+    with servers.place() as parent:
+        folder = shutil.copytree(servers.prepared("lexicons", fill), parent / "index")
+        url = PrivateServer(folder).start()
+        execute(url, "ALTER SYSTEM SET fsync = off", "SELECT pg_reload_conf()")
+        yield url
 
 
 @pytest.fixture(scope="session")
-def template(admin_url, tmp_path_factory):
+def template(admin_url):
     """The name of a database with an empty index that holds the German and English lexicons."""
-    with psycopg.connect(admin_url, autocommit=True) as connection:
-        connection.execute("CREATE DATABASE with_lexicons")
-    source = tmp_path_factory.mktemp("template") / "seed.jsonl"
-    source.touch()
-    with Index(url_with(admin_url, dbname="with_lexicons")) as index:
-        for language in "de", "en":
-            index.run(source, language=language)
-        index.remove(collection="seed", everything=True)
-        index.sql("TRUNCATE indexer_private.runs RESTART IDENTITY")
-    return "with_lexicons"
+    return TEMPLATE
 
 
 @pytest.fixture

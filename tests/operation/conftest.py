@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tempfile
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from indexer import Index
+from tests import servers
 from tests.operation.processes import execute
 from tests.samples import generated, snapshot, url_with
 
@@ -76,14 +76,12 @@ def built(days, new_database):
 @pytest.fixture(scope="session")
 def stopped_server(days):
     """The folder of a private server with an index of the first day, for tests to copy."""
-    with tempfile.TemporaryDirectory(prefix="indexer-test-") as parent:
-        Path(parent).chmod(0o755)
-        index = Index(Path(parent, "index"))
-        try:
+
+    def fill(url):
+        with Index(url) as index:
             index.run(days.first)
-        finally:
-            index.db_stop()
-        yield Path(parent, "index")
+
+    return servers.prepared("first_day", fill)
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,7 @@ from psycopg.conninfo import conninfo_to_dict
 from indexer.errors import DatabaseError
 from indexer.store import account, binaries
 from indexer.store.server import LOG_LIMIT_BYTES, PrivateServer
+from tests import servers
 
 root_only = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -36,9 +36,8 @@ sys.stdin.read()
 def service_home():
     """Keeps root's data out of /var/lib, and the umask from deciding where it goes."""
     umask = os.umask(0o022)
-    with tempfile.TemporaryDirectory(dir="/tmp") as name, pytest.MonkeyPatch.context() as patch:
-        Path(name).chmod(0o755)
-        patch.setattr(account, "SERVICE_HOME", Path(name, "indexer"))
+    with servers.place() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(account, "SERVICE_HOME", folder / "indexer")
         yield
     os.umask(umask)
 
@@ -46,25 +45,15 @@ def service_home():
 @pytest.fixture(scope="module")
 def template():
     """A stopped cluster to copy, which is much faster than initdb."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as name:
-        Path(name).chmod(0o755)
-        server = PrivateServer(Path(name))
-        try:
-            query(server.start(), "create table notes as select 'kept' as note")
-        finally:
-            server.stop()
-        yield server.folder
+    return servers.prepared(
+        "notes", lambda url: query(url, "create table notes as select 'kept' as note")
+    )
 
 
 @pytest.fixture
 def place():
-    """A folder that root's service account can enter, unlike `tmp_path`."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as name:
-        place = Path(name)
-        place.chmod(0o755)
-        yield place
-        for lock in list(place.rglob("indexer.lock")):
-            PrivateServer(lock.parent).stop()
+    with servers.place() as folder:
+        yield folder
 
 
 @pytest.fixture
