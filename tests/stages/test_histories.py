@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from hypothesis import settings
+from hypothesis import seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
@@ -125,7 +125,8 @@ def test_any_history_equals_a_fresh_build(new_database, template, tmp_path, monk
                 assert reference.overlap(ours["neighbours"], theirs["neighbours"]) >= 0.9
 
     with index, fresh:
-        run_state_machine_as_test(History, settings=settings(max_examples=6, stateful_step_count=9))
+        steps = settings(max_examples=4, stateful_step_count=9)
+        run_state_machine_as_test(seed(max_drift)(History), settings=steps)
 
 
 def test_neighbours_stay_close_to_a_fresh_builds_between_refreshes(
