@@ -28,7 +28,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-TEMPLATE = "with_lexicons"
+ENGLISH, BILINGUAL = "with_english", "with_lexicons"
 _numbers = itertools.count()
 
 
@@ -59,19 +59,22 @@ def server_folder():
 
 @pytest.fixture(scope="session")
 def admin_url(tmp_path_factory):
+    source = tmp_path_factory.mktemp("template") / "seed.jsonl"
+    source.touch()
+
     def fill(url):
-        execute(url, f"CREATE DATABASE {TEMPLATE}")
-        source = tmp_path_factory.mktemp("template") / "seed.jsonl"
-        source.touch()
-        with Index(url_with(url, dbname=TEMPLATE)) as index:
-            for language in "de", "en":
+        def copy(origin, name):
+            execute(url, f"CREATE DATABASE {name} TEMPLATE {origin} STRATEGY file_copy")
+            return Index(url_with(url, dbname=name))
+
+        for origin, name, language in ("template0", ENGLISH, "en"), (ENGLISH, BILINGUAL, "de"):
+            with copy(origin, name) as index:
                 index.run(source, language=language)
-            index.remove(collection="seed", everything=True)
-            index.sql("TRUNCATE indexer_private.runs RESTART IDENTITY")
+                index.remove(collection="seed", everything=True)
+                index.sql("TRUNCATE indexer_private.runs RESTART IDENTITY")
         # A first run fills Numba's cache, or each process would compile the same kernels.
-        execute(url, f"CREATE DATABASE warm_up TEMPLATE {TEMPLATE} STRATEGY file_copy")
-        with Index(url_with(url, dbname="warm_up")) as index:
-            index.run(EXAMPLES)
+        with copy(ENGLISH, "warm_up") as index:
+            index.run(EXAMPLES / "en")
         execute(url, "DROP DATABASE warm_up WITH (FORCE)")
 
     with servers.place() as parent:
@@ -84,7 +87,13 @@ def admin_url(tmp_path_factory):
 @pytest.fixture(scope="session")
 def template(admin_url):
     """The name of a database with an empty index that holds the German and English lexicons."""
-    return TEMPLATE
+    return BILINGUAL
+
+
+@pytest.fixture(scope="session")
+def english(admin_url):
+    """The same with the English lexicon alone, which leaves a third as much to clone."""
+    return ENGLISH
 
 
 @pytest.fixture
@@ -106,8 +115,8 @@ def new_database(admin_url):
 
 
 @pytest.fixture
-def url(new_database, template):
-    return new_database(template)
+def url(new_database, request):
+    return new_database(BILINGUAL if request.node.get_closest_marker("german") else ENGLISH)
 
 
 @pytest.fixture

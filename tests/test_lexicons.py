@@ -5,6 +5,8 @@ import pytest
 from indexer import Index, SourceError, UsageError
 from tests.samples import generated, snapshot
 
+pytestmark = pytest.mark.german
+
 COMMON = 9_000_000
 RARE = {"mesilane": 30, "taru": 20, "kärg": 10, "nektar": 3, "õietolm": 2}
 TEXT = "ja mesilane taru kärg nektar õietolm tundmatu"

@@ -21,11 +21,11 @@ def test_values_come_back_from_the_file_as_they_were(monkeypatch):
 
 
 def test_a_run_that_spills_gives_the_same_result(
-    index, new_database, template, write_jsonl, monkeypatch
+    index, new_database, english, write_jsonl, monkeypatch
 ):
     source = write_jsonl(generated(60))
     index.run(source, language="en")
     monkeypatch.setattr(shelf, "MEMORY_BYTES", 0)
-    with Index(new_database(template)) as spilling:
+    with Index(new_database(english)) as spilling:
         spilling.run(source, language="en", shard_size=25)
         assert snapshot(spilling) == snapshot(index)

@@ -1,6 +1,8 @@
 import json
 import re
 
+import pytest
+
 from tests.samples import generated, url_with
 
 RECORDS = generated(16)
@@ -35,6 +37,7 @@ def test_commands_print_what_their_methods_return(command, index, write_jsonl):
     assert rows(command, "remove", "--collection", "archive", "--everything")["documents"] == 0
 
 
+@pytest.mark.german
 def test_options_reach_the_run_and_an_empty_value_clears_one(command, index, write_jsonl):
     source = write_jsonl({"id": one["id"], "text": "x", "Prosa": one["text"]} for one in RECORDS)
     options = ["--field", "text=Prosa", "--exclude", "a", "--exclude", "b", "--append"]

@@ -3,12 +3,15 @@ import re
 import shlex
 import shutil
 
+import pytest
+
 from indexer import Index
 from tests.samples import EXAMPLES, ROOT
 
 PAGE = (ROOT / "docs" / "filters.md").read_text("utf-8")
 
 
+@pytest.mark.german
 def test_the_manuals_commands_and_statements_work(command, url, tmp_path):
     late = shutil.ignore_patterns("maar.txt", "vesuv.txt", "honig.txt")
     shutil.copytree(EXAMPLES, tmp_path / "archive", ignore=late)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import typer
 
 from indexer import Index
@@ -46,6 +47,7 @@ def test_each_command_is_a_method():
     assert [name for name in COMMANDS if not hasattr(Index, name.replace(" ", "_"))] == []
 
 
+@pytest.mark.german
 def test_the_python_example_runs(url, monkeypatch, capsys):
     monkeypatch.setenv("INDEXER_DB", url)
     monkeypatch.chdir(ROOT)

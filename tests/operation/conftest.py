@@ -48,7 +48,7 @@ class Days:
 
 
 @pytest.fixture(scope="session")
-def days(admin_url, template, tmp_path_factory):
+def days(admin_url, english, tmp_path_factory):
     first = generated(120)
     second = first[10:100] + generated(60, seed=1, first=100)
     paths = [tmp_path_factory.mktemp("day") / "archive.jsonl" for _ in range(2)]
@@ -61,10 +61,10 @@ def days(admin_url, template, tmp_path_factory):
             index.run(source, collection="archive")
             return snapshot(index)
 
-    before = build("first_day", template, paths[0])
+    before = build("first_day", english, paths[0])
     after = build("second_day", "first_day", paths[1])
     assert all(before[view] and before[view] != after[view] for view in before)
-    return Days(*paths, before, after, build("second_day_alone", template, paths[1]))
+    return Days(*paths, before, after, build("second_day_alone", english, paths[1]))
 
 
 @pytest.fixture

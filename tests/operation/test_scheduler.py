@@ -31,7 +31,7 @@ def held(dask_worker):
 
 
 def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(
-    client, index, new_database, template, write_jsonl, monkeypatch
+    client, index, new_database, english, write_jsonl, monkeypatch
 ):
     source, seen, calls = write_jsonl(RECORDS), {}, itertools.count()
     options = {"language": "en", "min_sim2": 2, "shard_size": 50}
@@ -48,7 +48,7 @@ def test_a_cluster_gives_the_local_result_though_a_worker_is_killed(
         return original(*arguments)
 
     monkeypatch.setattr(search, "_spans", spans)
-    with Index(new_database(template)) as remote:
+    with Index(new_database(english)) as remote:
         address = client.scheduler.address
         remote.run(source, scheduler=address, threads=2, progress=progress, **options)
         assert snapshot(remote) == snapshot(index) and local.edges

@@ -94,6 +94,7 @@ def test_a_removed_document_leaves_no_trace(archive, write_jsonl):
     assert archive.filter_matches() == archive.filter_preview("one") == []
 
 
+@pytest.mark.german
 def test_a_text_finds_words_that_come_later_also_under_a_new_lexicon(index, write_jsonl, tmp_path):
     index.filter_add("one", texts="Zorblings")
     index.run(write_jsonl([*FIRST, {"id": "a", "text": "Of zorblings"}]), language="en")

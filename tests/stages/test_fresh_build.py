@@ -8,6 +8,7 @@ from tests.samples import EXAMPLES, generated, snapshot
 
 
 @pytest.mark.parametrize("settings", [{}, {"ceiling": 4}, {"preset": "paper", "min_sim2": 1}])
+@pytest.mark.german
 def test_postings_and_edges_equal_the_reference(index, settings):
     index.run(EXAMPLES, **settings)
     described = {
@@ -43,20 +44,21 @@ def test_scores_equal_the_reference_and_sharing_a_word_is_enough(index, write_js
     assert {name[8:] for name, *_ in rows} == {key for key, _ in expected}
 
 
-def test_results_do_not_depend_on_threads_shard_size_or_order(new_database, template, write_jsonl):
+def test_results_do_not_depend_on_threads_shard_size_or_order(new_database, english, write_jsonl):
     records = generated(300)
     for record in records[::5]:
         record["text"] += "\nPrinted on recycled papyrus by the cooperative of scriveners."
     records += [record | {"id": f"copy of {record['id']}"} for record in records[:7]]
     results = []
     for threads, shard_size, step in (1, 2048, 1), (3, 7, 1), (2, 64, -1):
-        with Index(new_database(template)) as index:
+        with Index(new_database(english)) as index:
             index.run(write_jsonl(records[::step]), threads=threads, shard_size=shard_size)
             results.append(snapshot(index))
     assert all(results[0].values())
     assert results[0] == results[1] == results[2]
 
 
+@pytest.mark.german
 def test_the_example_archive_falls_into_its_six_subjects(index):
     summary = index.run(EXAMPLES)
     clusters = index.sql("SELECT label, size FROM indexer.clusters")
@@ -70,6 +72,7 @@ def test_the_example_archive_falls_into_its_six_subjects(index):
         ]
 
 
+@pytest.mark.german
 def test_related_links_are_the_strong_among_the_best_five(index):
     index.run(EXAMPLES, min_link_score=0.4)
     stored = snapshot(index, "neighbours", "links")

@@ -130,7 +130,7 @@ def test_any_history_equals_a_fresh_build(new_database, template, tmp_path, monk
 
 
 def test_neighbours_stay_close_to_a_fresh_builds_between_refreshes(
-    index, new_database, template, write_jsonl
+    index, new_database, english, write_jsonl
 ):
     records, chance = generated(1_000), random.Random(0)
     index.run(write_jsonl(records), language="en")
@@ -145,7 +145,7 @@ def test_neighbours_stay_close_to_a_fresh_builds_between_refreshes(
         == frozen
     )
     assert_coherent(index)
-    with Index(new_database(template)) as fresh:
+    with Index(new_database(english)) as fresh:
         fresh.run(write_jsonl(records), language="en")
         ours, theirs = snapshot(index), snapshot(fresh)
         assert ours["edges"] == theirs["edges"]

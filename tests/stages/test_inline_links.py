@@ -70,6 +70,7 @@ def marked(index, key):
     return body
 
 
+@pytest.mark.german
 def test_titles_are_linked_where_an_editor_would(index, write_jsonl):
     crowded = "sackbut, bass sackbut, C++, C, Mercury"
     copies = [
@@ -149,6 +150,7 @@ def test_rare_terms_lead_to_their_fullest_treatment(index, write_jsonl, monkeypa
     assert not night(NEWS | {"portrait": NEWS["portrait"].replace("Quarrendon", "Smith")})
 
 
+@pytest.mark.german
 def test_a_german_anchor_takes_in_a_name_but_not_a_genitives_noun(index, write_jsonl):
     texts = {
         "home": "Ottilie Quarrendon segelt. Quarrendon hat eine Vorliebe: "
@@ -163,6 +165,7 @@ def test_a_german_anchor_takes_in_a_name_but_not_a_genitives_noun(index, write_j
     assert "ist [Quarrendons|home] Vorliebe" in marked(index, "genitive")
 
 
+@pytest.mark.german
 def test_blocks_hold_at_once_and_until_they_are_lifted(index, url, write_jsonl):
     def command(*arguments):
         result = CliRunner().invoke(app, [*arguments, "--db", url], catch_exceptions=False)

@@ -4,6 +4,8 @@ from indexer import Index, UsageError
 from tests.samples import EXAMPLES, snapshot
 from tests.text.prose import PROSE, SPACELESS
 
+pytestmark = pytest.mark.german
+
 
 def records(**texts):
     return [{"id": key, "text": text} for key, text in texts.items()]

@@ -91,7 +91,7 @@ def test_sql_has_the_same_formula(index):
     assert (scores[cosines < 0.9] < 0.9).all()
 
 
-def test_old_texts_mention_a_new_title_until_it_changes(index, new_database, template, write_jsonl):
+def test_old_texts_mention_a_new_title_until_it_changes(index, new_database, english, write_jsonl):
     records = generated(200)
     records[7]["text"] += " on the contrabass sarrusophone"
     index.run(write_jsonl(records), language="en")
@@ -104,11 +104,12 @@ def test_old_texts_mention_a_new_title_until_it_changes(index, new_database, tem
     index.run(write_jsonl([*records[1:], newcomer]))
     assert index.similar("new", 1)[0]["key"] == "d00007"
     assert index.similar("d00007", 1)[0]["key"] == "new"
-    with Index(new_database(template)) as fresh:
+    with Index(new_database(english)) as fresh:
         fresh.run(source, language="en")
         assert mentions(index).keys() == mentions(fresh).keys()
 
 
+@pytest.mark.german
 def test_a_title_that_is_a_common_word_in_the_texts_language_counts_for_little(index, write_jsonl):
     texts = {"de": "Morgen gibt es Zinnober.", "en": "Tomorrow brings es Zinnober."}
     records = [{"id": code, "text": text, "language": code} for code, text in texts.items()]

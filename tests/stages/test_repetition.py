@@ -31,10 +31,10 @@ def count(index, view):
     return index.sql(f"SELECT count(*) FROM indexer.{view}")[0]["count"]
 
 
-def test_a_footer_changes_nothing_but_the_stored_body(index, new_database, template, write_jsonl):
+def test_a_footer_changes_nothing_but_the_stored_body(index, new_database, english, write_jsonl):
     records = generated(60)
     index.run(write_jsonl(with_footer(records[:25]) + records[25:]), language="en")
-    with Index(new_database(template)) as plain:
+    with Index(new_database(english)) as plain:
         plain.run(write_jsonl(records), language="en")
         views = "edges", "neighbours", "clusters", "links"
         assert snapshot(index, *views) == snapshot(plain, *views)
@@ -57,6 +57,7 @@ def test_a_repeated_tag_is_not_boilerplate(index, write_jsonl):
     assert count(index, "postings WHERE term = 'harpsichord'") == 30
 
 
+@pytest.mark.german
 def test_stop_terms_apply_in_every_form_and_are_remembered(index, write_jsonl):
     texts = ["the harpsichords", "a Harpsichord"]
     source = write_jsonl([{"id": n, "text": text} for n, text in enumerate(texts)])

@@ -37,6 +37,7 @@ def test_every_view_is_commented_and_in_the_manual_with_its_columns(index):
         assert f"| `{view}` | `{', '.join(names)}` |" in PAGES
 
 
+@pytest.mark.german
 def test_the_manuals_queries_answer(index):
     index.run(EXAMPLES)
     queries = re.findall(r"```sql\n(.*?)```", MANUAL + SIMILAR, re.DOTALL)
@@ -45,6 +46,7 @@ def test_the_manuals_queries_answer(index):
         assert index.sql(query), query
 
 
+@pytest.mark.german
 def test_similar_documents_agrees_with_the_views(index):
     index.run(EXAMPLES, min_sim2=1)
     rows = index.sql(
@@ -68,6 +70,7 @@ def test_similar_documents_agrees_with_the_views(index):
         } <= written
 
 
+@pytest.mark.german
 def test_shared_terms_are_in_the_commonest_spelling_weightiest_first(index, write_jsonl):
     texts = ["Größen Größen Oboe Oboe Oboe Oboe Tag", "Größen grösse Oboe Oboe Oboe Tag", "Tuba"]
     index.run(write_jsonl([{"id": n, "text": t} for n, t in enumerate(texts)]), language="de")

@@ -13,6 +13,8 @@ from indexer.ragged import Lines
 from indexer.text.words import fold, split, tidy
 from tests.samples import EXAMPLES, generated
 
+pytestmark = pytest.mark.german
+
 FOOTER = "Subscribe to our splendid newsletter before 31 May. All rights reserved.\nImprint"
 WORDS = """Größe GRÖSSE doesn't doesn’t l'eau d'o'er qu’il z.B. 3,5 1.000 1990's a_b x:y col·la
            Οδυσσεύς ΟΔΟΣ Москва ЁЖ İstanbul ISPARTA ﬁn ǅ ٣٤ हिन्दी 한국어 漢字 Ⅷ צה"ל ג׳ל"""
