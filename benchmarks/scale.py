@@ -14,6 +14,7 @@ from benchmarks.corpus import guess_language, load_corpus
 from benchmarks.exact import Exact
 from benchmarks.generator import generate
 from benchmarks.process import Cost
+from indexer.settings import STAGES
 
 SIZES = (6_000, 19_000, 60_000, 190_000, 600_000)
 SAMPLE = 1_000
@@ -116,7 +117,10 @@ def main() -> None:
         product.warm_up(generated, language)
         points = [measure(generated, size, language) for size in arguments.sizes]
     print(table(points), end="\n\n")
-    stages = [{"documents": point.documents} | point.stage_seconds for point in points]
+    stages = [
+        {"size": point.documents} | {stage: point.stage_seconds[stage] for stage in STAGES}
+        for point in points
+    ]
     print(report.table([{name: f"{n:,}" for name, n in row.items()} for row in stages]), end="\n\n")
     print(report.environment())
     if arguments.plot:

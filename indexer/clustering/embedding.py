@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from indexer.clustering.sampling import spread
-from indexer.ragged import Array, keep_values, row_sums
+from indexer.ragged import Array, keep_values, offsets_of, row_sums
 from indexer.similarity.neighbours import Neighbours
 from indexer.similarity.weights import Weighted
 
@@ -90,9 +90,7 @@ def _axes(matrix: Any, chance: np.random.Generator) -> tuple[Array, Array]:
 
 def _smoothed(own: Array, lists: Neighbours, evidence: Array) -> Array:
     """A short text's point is noisy, so it is drawn towards its neighbours'."""
-    offsets, listed = keep_values(np.arange(len(own) + 1) * lists.rows.shape[1], lists.rows >= 0)
-    cells = lists.scores.ravel()[listed], lists.rows.ravel()[listed], offsets.astype(np.int32)
-    graph = csr_array(cells, (len(own), len(own)))
+    graph = _graph(lists)
     graph = graph + graph.T
     doubt = np.minimum(1 / (1 + (evidence / _RELIABLE_TERMS) ** 3), _MAX_DOUBT)
     graph.data *= np.repeat(doubt / graph.sum(axis=1).clip(1e-9), np.diff(graph.indptr))
@@ -102,6 +100,14 @@ def _smoothed(own: Array, lists: Neighbours, evidence: Array) -> Array:
         points += anchors
         _unit(points)
     return points
+
+
+def _graph(lists: Neighbours) -> Any:
+    is_listed = lists.rows >= 0
+    offsets = offsets_of(is_listed.sum(axis=1)).astype(np.int32)
+    return csr_array(
+        (lists.scores[is_listed], lists.rows[is_listed], offsets), (len(is_listed),) * 2
+    )
 
 
 def _unit(points: Array) -> Array:

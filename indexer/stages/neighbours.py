@@ -8,7 +8,7 @@ import numpy as np
 from indexer.hashing import find
 from indexer.ragged import Array, Ragged, offsets_of, owners
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
-from indexer.similarity.postings import SearchIndex, build_index
+from indexer.similarity.postings import build_index
 from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
 from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
@@ -34,8 +34,6 @@ _FORGET = """
 @dataclass(frozen=True)
 class Ranking:
     weighted: Weighted
-    index: SearchIndex
-    frequencies: Array  # Per term, as of today.
     mentions: Mentioned
     lists: Neighbours
     differs: Array  # Per row and place: whether it holds something else than before the run.
@@ -83,7 +81,7 @@ def update(
             writer.delete_ids("neighbours", outdated)
             writer.insert("neighbours", batches)
         writer.index("neighbours")
-    return Ranking(weighted, index, frequencies, mentioned, lists, differs)
+    return Ranking(weighted, mentioned, lists, differs)
 
 
 def forget(writer: Writer, ids: Array) -> None:
