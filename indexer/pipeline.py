@@ -29,7 +29,6 @@ _READS: tuple[str | Scan, ...] = (
     *mentions.READS,
     *neighbours.READS,
     *clusters.READS,
-    *links.READS,
 )
 _FORGET = {
     "descriptors": descriptors.forget,

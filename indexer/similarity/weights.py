@@ -42,7 +42,9 @@ class Weighted:
     @cached_property
     def holders(self) -> Array:
         """Per term: how many of these vectors have it."""
-        return _counted(self.terms, self.term_count)
+        counts = np.zeros(self.term_count, np.int32)
+        np.add.at(counts, self.terms, np.int32(1))  # `bincount` would copy the terms into int64.
+        return counts
 
     def take(self, rows: Array) -> "Weighted":
         starts, ends = self.offsets[rows], self.offsets[rows + 1]
@@ -56,13 +58,6 @@ def document_frequencies(vectors: Vectors, term_count: int) -> Array:
     frequencies = np.zeros(term_count, np.int32)
     _count(vectors.terms, vectors.marks, _STRENGTHS[:, 1].copy(), frequencies)
     return frequencies
-
-
-def _counted(terms: Array, term_count: int) -> Array:
-    """`np.bincount` would first copy the terms into twice their size."""
-    counts = np.zeros(term_count, np.int32)
-    np.add.at(counts, terms, np.int32(1))
-    return counts
 
 
 def rarities(frequencies: Array, documents: int) -> Array:

@@ -22,8 +22,6 @@ from indexer.store.binary import Columns
 from indexer.store.writer import Writer
 from indexer.workers import Workers
 
-READS: tuple[str, ...] = ()
-
 _INBOUND = """SELECT source_id, target_id, reason FROM links
               WHERE kind = 'inline' AND target_id = ANY(%s::integer[])"""
 _OF_PAIRS = """kind = 'inline' AND (source_id, target_id)

@@ -43,8 +43,8 @@ def update(
     writer: Writer, archive: Archive, places: int, frozen_size: int | None, workers: Workers
 ) -> Ranking:
     """`frozen_size` is the archive's size at the last refresh, or None to refresh now."""
-    frequencies = document_frequencies(archive.vectors, len(archive.term_ids))
     if frozen_size is None:
+        frequencies = document_frequencies(archive.vectors, len(archive.term_ids))
         shared = np.flatnonzero(frequencies > 1)
         shared = shared[np.argsort(archive.term_ids[shared])]
         counts = frequencies[shared].astype(np.int32)
