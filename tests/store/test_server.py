@@ -14,8 +14,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 
 from indexer.errors import DatabaseError
-from indexer.store import account, binaries
-from indexer.store.server import LOG_LIMIT_BYTES, PrivateServer
+from indexer.store.server import LOG_LIMIT_BYTES, PrivateServer, account, binaries
 from tests import servers
 
 root_only = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -24,8 +23,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 REPOSITORY = Path(__file__).parents[2]
 CLIENT = """
 import pathlib, sys
-from indexer.store import account
-from indexer.store.server import PrivateServer
+from indexer.store.server import PrivateServer, account
 account.SERVICE_HOME = pathlib.Path(sys.argv[2])
 print(PrivateServer(pathlib.Path(sys.argv[1])).start(), flush=True)
 sys.stdin.read()
@@ -191,6 +189,22 @@ def test_restart_after_the_postmaster_is_killed_under_a_busy_backend(server):
         busy.close()
 
 
+def test_a_server_that_ignores_the_request_is_stopped_by_force(server, monkeypatch):
+    monkeypatch.setattr("indexer.store.server.ORDERLY_SECONDS", 0.05)
+    monkeypatch.setattr("indexer.store.server.PATIENCE_SECONDS", 30)
+    url = server.start()
+    query(url, "update notes set note = 'committed'")
+    with psycopg.connect(url) as deaf:
+        # A backend attends to no orderly request while it waits for its program.
+        program = "trap '' INT TERM; touch waiting; exec sleep 60"
+        deaf.pgconn.send_query(f"copy (select) to program $${program}$$".encode())
+        wait_for((server.folder / "data/waiting").exists)
+        assert server.stop()
+        deaf.close()
+    assert "immediate shutdown" in (server.folder / "data/server.log").read_text()
+    assert note(server) == "committed"
+
+
 def accepts(url):
     with suppress(psycopg.OperationalError):
         return query(url, "select true")
@@ -297,10 +311,6 @@ def test_binaries_are_chosen_by_version(place, monkeypatch):
     monkeypatch.setenv("PATH", f"{old}:{new}")
     assert binaries.find() == binaries.find(98) == new.resolve()
     assert binaries.find(14) is None
-
-
-def test_the_binaries_module_reports_by_exit_code():
-    assert subprocess.call([sys.executable, "-m", "indexer.store.binaries"], cwd=REPOSITORY) == 0
 
 
 def test_embedded_binaries_come_last_and_are_copied_within_reach(closed_home, monkeypatch):
