@@ -49,6 +49,13 @@ def test_a_night_matches_just_its_new_and_changed_documents(archive, write_jsonl
     assert archive.filter_matches(since=1) == matches
 
 
+def test_a_preview_without_places_is_empty(archive):
+    archive.filter_add("one", "d00000")
+    archive.sql("SET statement_timeout = '30s'")
+    for k in None, 0, -1:
+        assert archive.sql("SELECT * FROM indexer.filter_preview('one', %s::integer)", [k]) == []
+
+
 def test_matching_catches_up_after_runs_that_stop_early(archive, write_jsonl):
     archive.filter_add("one", "d00000", "d00008", min_score=0.15)
     archive.run(write_jsonl(FIRST + SECOND[:16]), until="documents")

@@ -37,8 +37,9 @@ $$;
 
 -- The terms of some leaders, each as `int8send(term_id)`: joining on that spares a conversion.
 -- `documents` had the term at the last refresh. A column that the caller ignores costs nothing.
--- A join that sorts these rows or spills them to disk copies a whole vector with each. So callers
--- forbid merge joins and allow memory for the terms of the longest document.
+-- A join that sorts these rows or spills them to disk copies a whole vector with each. `OFFSET 0`
+-- around the call prevents that, but slows a search by a third. So searches instead forbid merge
+-- joins and raise `work_mem` to fit the longest document allowed. They use about 70 bytes a term.
 CREATE FUNCTION indexer_private.entries(leaders integer[])
 RETURNS TABLE (id integer, term bytea, count integer, mark integer, documents integer)
 LANGUAGE sql STABLE AS $$

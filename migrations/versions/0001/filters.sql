@@ -36,7 +36,7 @@ $$;
 -- Scores the documents in `unfiltered` for all filters in one pass. A filter's examples and
 -- rejected documents, and their copies, are no news to it.
 CREATE FUNCTION indexer_private.match_filters(run integer)
-RETURNS void LANGUAGE plpgsql SET enable_mergejoin = off SET work_mem = '1GB' AS $$
+RETURNS void LANGUAGE plpgsql SET enable_mergejoin = off AS $$
 DECLARE
     size CONSTANT integer := indexer_private.archive_size();
     waiting integer[];
@@ -55,7 +55,8 @@ BEGIN
              unnest(v.term_ids, v.weights) q (term_id, weight), indexer_private.rarity_of(q.term_id, size)
     ), sums AS (
         SELECT filter_id, e.id, sum(factor * indexer_private.strength(e.count, e.mark)) AS total
-        FROM indexer_private.entries(ARRAY(SELECT leader FROM arrived)) e JOIN asked USING (term)
+        FROM (SELECT * FROM indexer_private.entries(ARRAY(SELECT leader FROM arrived)) OFFSET 0) e
+        JOIN asked USING (term)
         GROUP BY filter_id, e.id
     ), known AS MATERIALIZED (
         SELECT e.filter_id, d.leader
@@ -183,9 +184,6 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, p
 DECLARE
     own CONSTANT integer := indexer_private.filter_id(name);
 BEGIN
-    IF k < 1 THEN
-        RETURN;
-    END IF;
     RETURN QUERY
     SELECT d.key COLLATE "default", d.title, s.score, s.score >= f.min_score, d.collection COLLATE "default",
            d.id, d.url

@@ -140,7 +140,7 @@ DECLARE
     found_ids integer[];
     found_scores real[];
 BEGIN
-    IF coalesce(cardinality(term_ids), 0) = 0 OR k < 1 THEN
+    IF coalesce(cardinality(term_ids), 0) = 0 OR coalesce(k, 0) < 1 THEN
         RETURN;
     END IF;
     excluded := ARRAY(SELECT leader FROM indexer_private.with_leaders(array_remove(excluded, NULL)));

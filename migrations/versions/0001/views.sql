@@ -122,7 +122,8 @@ WHERE n.id <> ALL (n.hidden);
 COMMENT ON VIEW indexer.neighbours IS
     'The best matches of each document, however weak, less rejected pairs. A copy has those of its group.';
 COMMENT ON COLUMN indexer.neighbours.rank IS 'From 1, best first; ties go by key.';
-COMMENT ON COLUMN indexer.neighbours.score IS 'The cosine of the two term vectors, from 0 to 1.';
+COMMENT ON COLUMN indexer.neighbours.score IS
+    'From 0 to 1: the cosine of the two term vectors, raised where one mentions the other''s title.';
 
 -- The views on feedback and filters join the documents, so that a removed one shows in none.
 CREATE VIEW indexer.pair_feedback AS

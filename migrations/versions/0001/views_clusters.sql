@@ -1,5 +1,7 @@
 -- The public views on clusters.
 
+-- The join inside the union makes a join by document read all copies. Outside it, as in `links`,
+-- it would make each look-up by cluster read all documents.
 CREATE VIEW indexer.cluster_members AS
 SELECT cluster_id, document_id, centrality FROM indexer_private.cluster_members
 UNION ALL
@@ -35,15 +37,12 @@ COMMENT ON COLUMN indexer.clusters.central_ids IS 'Up to five documents, the mos
 COMMENT ON COLUMN indexer.clusters.score IS 'The method''s own rating of the cluster, if it has one.';
 
 CREATE VIEW indexer.unassigned AS
-SELECT 'topics' AS method, d.id AS document_id
-FROM indexer_private.documents d
-LEFT JOIN indexer_private.copies copy ON copy.document_id = d.id
-WHERE NOT EXISTS (SELECT FROM indexer_private.cluster_members m
-                  JOIN indexer_private.clusters c ON c.id = m.cluster_id AND c.method = 'topics'
-                  WHERE m.document_id = coalesce(copy.leader_id, d.id))
-UNION ALL
-SELECT method, document_id FROM indexer_private.cluster_inputs given
+SELECT given.method, given.document_id
+FROM (SELECT 'topics' AS method, id AS document_id FROM indexer_private.documents
+      UNION ALL
+      SELECT method, document_id FROM indexer_private.cluster_inputs) given
+LEFT JOIN indexer_private.copies copy ON copy.document_id = given.document_id AND given.method = 'topics'
 WHERE NOT EXISTS (SELECT FROM indexer_private.cluster_members m
                   JOIN indexer_private.clusters c ON c.id = m.cluster_id
-                  WHERE m.document_id = given.document_id AND c.method = given.method);
+                  WHERE m.document_id = coalesce(copy.leader_id, given.document_id) AND c.method = given.method);
 COMMENT ON VIEW indexer.unassigned IS 'The documents that a method was given and put in no cluster.';
