@@ -20,10 +20,6 @@ BEST_CONNECTED = """
     FROM indexer.documents d JOIN indexer.neighbours n ON document_id = id
     WHERE n.rank <= 5 GROUP BY 1, 2 ORDER BY count(*) DESC, min(n.score) DESC, 1 LIMIT 1
 """
-TOPICS = (
-    "SELECT label, size FROM indexer.clusters WHERE method = 'topics' AND parent_id IS NULL "
-    "ORDER BY size DESC, id LIMIT 10"
-)
 
 
 def command(*arguments: str) -> str:
@@ -59,7 +55,7 @@ def main(archive: str) -> None:
     for start in starts:
         where = ["--collection", start["collection"]] * is_ambiguous
         show("similar", "-k", "5", *where, *["--"] * start["key"].startswith("-"), start["key"])
-    show("sql", TOPICS)
+    show("topic", "list", "--top")
     show("site", "--quiet", str(SITE))
     print("\nTry next:")
     for line, purpose in [
