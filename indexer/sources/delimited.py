@@ -10,6 +10,7 @@ from pathlib import Path
 
 from indexer.errors import SourceError
 from indexer.sources import streams, tables
+from indexer.sources.formats.content import UnreadableError, encoding_of
 from indexer.sources.options import Options
 from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints, Record
 
@@ -24,21 +25,16 @@ log = logging.getLogger("indexer")
 
 
 def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
-    import chardet  # Slow to import, and a night without changes needs none of it.
-
     name = streams.name(path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
     with streams.unpacked(path, _SAMPLE_BYTES) as file:
         sample = file.peek()
-        encoding = chardet.detect(
-            sample,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            exclude_encodings=["hz", "utf-7"],
-            max_bytes=_SAMPLE_BYTES,
-        )["encoding"]
-        if not encoding:
-            raise SourceError(f"{name}: holds binary data, not text; is it a spreadsheet?")
-        encoding = encoding.replace("ascii", "utf-8")  # The rest may hold more than the sample.
+        try:
+            encoding = encoding_of(sample)
+        except UnreadableError as error:
+            raise SourceError(f"{name}: {error}; is it a spreadsheet?") from None
+        if sample.isascii() and not encoding.lower().startswith("utf"):
+            encoding = "utf-8"  # The rest may hold more than the sample.
         separator, above = _header(sample[:_HEADER_BYTES].decode(encoding, "ignore"), options)
         text = io.TextIOWrapper(file, encoding, "surrogateescape")
         rows = _rows(text, name, separator, above)

@@ -37,6 +37,7 @@ SAVED = {
     "bom": CSV.encode("utf-8-sig"),
     "bom and quotes": CSV.replace("Nr.", '"Nr."').encode("utf-8-sig"),
     "utf-16": separated("\t").replace("\n", "\r\n").encode("utf-16"),
+    "mac": CSV.replace("\n", "\r").encode("mac-roman"),
     "windows": CSV.replace("\n", "\r\n").encode("cp1252"),
     "carriage returns": CSV.replace("\n", "\r"),
     "empty rows": "\n;;;;\n" + CSV.replace("Ute\n", "Ute\n\n;;;;\n") + " \n",
