@@ -11,7 +11,10 @@ from indexer.request import STDIN
 from indexer.store.database import Database
 
 Location = str | os.PathLike[str]
+Key = str | int
+Name = str | None  # Of a collection. None is any.
 
+MAX_INTEGER = 2**31 - 1  # PostgreSQL's.
 _FIELDS = ("id", "title", "text", "aliases", "url", "date", "language")
 
 
@@ -51,8 +54,35 @@ def text(argument: str) -> str:
     return argument
 
 
-def texts(argument: str | Iterable[str]) -> tuple[str, ...]:
-    return tuple(map(text, filter(None, [argument] if isinstance(argument, str) else argument)))
+def strings(given: Key | Iterable[Key] | None) -> list[str]:
+    """None, one or several keys or texts."""
+    if given is None:
+        return []
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return [text(str(one)) for one in several]
+
+
+def texts(given: str | Iterable[str]) -> tuple[str, ...]:
+    """Without the empty ones."""
+    return tuple(filter(None, strings(given)))
+
+
+def path(given: Location) -> Path:
+    """With `~` expanded. Unlike `Path.expanduser`, this leaves a name like `~draft.txt` alone."""
+    if not os.fspath(given):
+        raise UsageError("the name of a file or folder is empty")
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
+def count(name: str, number: int) -> int:
+    if number < 1:
+        raise UsageError(f"{name} must be 1 or more")
+    return min(number, MAX_INTEGER)
+
+
+def refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:
+    if unknown := set(given) - set(known):
+        raise UsageError(f"unknown option {min(unknown)!r}")
 
 
 def language(name: str) -> str:
@@ -64,11 +94,9 @@ def language(name: str) -> str:
 
 def sources(given: Sequence[Location], options: Mapping[str, Any]) -> tuple[Path, ...]:
     """Absolute, but with links unresolved: one that is pointed elsewhere stays the source."""
-    if "" in given:
-        raise UsageError("a source's name is empty")
     if given and options.get("query"):
         raise UsageError("give either sources or --query, not both")
-    names = (STDIN if source == STDIN else os.path.abspath(source) for source in given)  # noqa: PTH100
+    names = (STDIN if one == STDIN else os.path.abspath(path(one)) for one in given)  # noqa: PTH100
     return tuple(Path(text(name)) for name in names)
 
 

@@ -8,7 +8,8 @@ from typing import Any, Self
 
 import psycopg
 
-from indexer.arguments import Location, text
+from indexer import arguments
+from indexer.arguments import Key, Location, text
 from indexer.errors import DatabaseError, UsageError
 from indexer.request import Request, Summary
 from indexer.store import versions
@@ -80,8 +81,8 @@ class Session:
                 names.append(name)
             return [dict(zip(names, row, strict=True)) for row in cursor] if names else []
 
-    def _call(self, query: str, parameters: Sequence[Any] | Mapping[str, Any]) -> list[Row]:
-        """Query the public functions, whose refusal of an argument is the caller's mistake."""
+    def _call(self, query: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> list[Row]:
+        """Query the index, where a function's refusal of an argument is the caller's mistake."""
         self._require_index()
         try:
             return self.sql(query, parameters)
@@ -99,6 +100,21 @@ class Session:
             connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
             yield connection
+
+    def _reading(self, sources: Sequence[Location], given: Mapping[str, Any]) -> Request:
+        """A request for these sources, with the options for reading them among `given`."""
+        from indexer.sources import check
+        from indexer.sources.options import Options
+
+        options = arguments.source_options(given)
+        paths = arguments.sources(sources, options)
+        # Before a private server is made for nothing. Otherwise the run checks, and logs a failure.
+        for path in () if self._database.exists() else paths:
+            check(path, Options(**options))
+        source_db = given.get("source_db")
+        if options.get("query") and not source_db and not self._database.exists():
+            raise UsageError(f"{self.name} has no tables to query; name their --source-db URL")
+        return Request(self._database.location, source_db, paths, options)
 
     def _rerun(self, **request: Any) -> Summary:
         """A run that reads no source, for fields of `Request` that change the settings."""
@@ -132,14 +148,14 @@ class Session:
             raise DatabaseError(f"{self.name} has an older format; run: indexer db upgrade")
 
     def _require_collection(self, name: str | None) -> None:
+        self._require_index()
         if name is not None:
             names = [row["name"] for row in self.sql("SELECT name FROM indexer.collections")]
             if name not in names:
                 raise UsageError.no_collection(name, names)
 
-    def _only_document(self, key: str | int, collection: str | None) -> Row:
-        self._require_index()
-        found = self._require_document(text(str(key)), collection and text(collection))
+    def _only_document(self, key: Key, collection: str | None) -> Row:
+        found = self._require_document(text(str(key)), collection)
         if len(found) > 1:
             names = ", ".join(row["collection"] for row in found)
             raise UsageError(f"the key {key!r} is in several collections ({names}); name one")

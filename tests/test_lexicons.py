@@ -138,6 +138,12 @@ def test_a_lexicon_is_built_from_any_source(index, write_jsonl, tmp_path, caplog
     assert index.lexicon_build(query=query, language="cy")["forms"] == 2
 
 
+def test_a_bad_table_of_base_forms_is_refused_before_the_counting(index, write_jsonl, tmp_path):
+    bad = write_jsonl([{"id": 1}])
+    with pytest.raises(SourceError, match=r"gone\.tsv"):
+        index.lexicon_build(bad, language="et", base_forms=tmp_path / "gone.tsv")
+
+
 def test_mistakes_leave_the_lexicons_alone(index, saved, estonian, write_jsonl, tmp_path):
     before = index.lexicon_list()
     for error, message, attempt in [

@@ -6,8 +6,21 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from indexer.cli.options import STYLE, Db, Form, InCollection, open_index
-from indexer.cli.output import Format, print_rows
+from indexer.cli.options import (
+    OF_PAIR,
+    STYLE,
+    AnyKeys,
+    Db,
+    Form,
+    InCollection,
+    Key,
+    Keys,
+    Places,
+    Texts,
+    open_index,
+    taking,
+)
+from indexer.cli.output import Format, print_documents, print_rows
 
 app = typer.Typer(help="Keep standing interests, and print what matches them.", **STYLE)
 pair_app = typer.Typer(help="Accept or reject a pair of documents.", **STYLE)
@@ -15,15 +28,6 @@ pair_app = typer.Typer(help="Accept or reject a pair of documents.", **STYLE)
 log = logging.getLogger("indexer")
 
 Name = Annotated[str, Argument(help="The filter's name.")]
-Key = Annotated[str, Argument(help="A record's id, or a file's path below its source folder.")]
-Keys = Annotated[list[str], Argument(metavar="KEY...", help="Documents of the archive.")]
-AnyKeys = Annotated[list[str] | None, Argument(metavar="KEY", help="Documents of the archive.")]
-Texts = Annotated[
-    list[str] | None, Option("--text", metavar="TEXT", help="A text as an example. Repeatable.")
-]
-OtherCollection = Annotated[
-    str | None, Option(metavar="NAME", help="The second key's collection, if it differs.")
-]
 
 
 @app.command()
@@ -64,19 +68,14 @@ def list_(form: Form = Format.TABLE, db: Db = None) -> None:
 def show(name: Name, form: Form = Format.TABLE, db: Db = None) -> None:
     """Print a filter's examples and verdicts."""
     with open_index(db) as index:
-        _print(index.filter_show(name), form, "role key title text")
+        print_documents(index.filter_show(name), form, "role key title text")
 
 
 @app.command()
-def preview(
-    name: Name,
-    k: Annotated[int, Option("-k", metavar="N", help="How many to print.")] = 10,
-    form: Form = Format.TABLE,
-    db: Db = None,
-) -> None:
+def preview(name: Name, k: Places = 10, form: Form = Format.TABLE, db: Db = None) -> None:
     """Print the archive's best documents for a filter."""
     with open_index(db) as index:
-        _print(index.filter_preview(name, k), form, "key title score matches")
+        print_documents(index.filter_preview(name, k), form, "key title score matches")
 
 
 @app.command()
@@ -90,7 +89,8 @@ def matches(
 ) -> None:
     """Print the latest run's matches."""
     with open_index(db) as index:
-        _print(index.filter_matches(name, since), form, "filter run_id key title score accepted")
+        rows = index.filter_matches(name, since)
+    print_documents(rows, form, "filter run_id key title score accepted")
 
 
 @app.command()
@@ -128,42 +128,27 @@ def remove(name: Name, db: Db = None) -> None:
 
 
 @pair_app.command("accept")
-def accept_pair(
-    key: Key,
-    other: Key,
-    collection: InCollection = None,
-    other_collection: OtherCollection = None,
-    db: Db = None,
-) -> None:
+@taking(OF_PAIR)
+def accept_pair(key: Key, other_key: Key, *, db: Db = None, **collections: Any) -> None:
     """Record that two documents are related."""
     with open_index(db) as index:
-        index.pair_accept(key, other, collection, other_collection)
+        index.pair_accept(key, other_key, **collections)
 
 
 @pair_app.command("reject")
-def reject_pair(
-    key: Key,
-    other: Key,
-    collection: InCollection = None,
-    other_collection: OtherCollection = None,
-    db: Db = None,
-) -> None:
+@taking(OF_PAIR)
+def reject_pair(key: Key, other_key: Key, *, db: Db = None, **collections: Any) -> None:
     """Keep two documents out of each other's neighbours and links."""
     with open_index(db) as index:
-        index.pair_reject(key, other, collection, other_collection)
+        index.pair_reject(key, other_key, **collections)
 
 
 @pair_app.command("forget")
-def forget_pair(
-    key: Key,
-    other: Key,
-    collection: InCollection = None,
-    other_collection: OtherCollection = None,
-    db: Db = None,
-) -> None:
+@taking(OF_PAIR)
+def forget_pair(key: Key, other_key: Key, *, db: Db = None, **collections: Any) -> None:
     """Take back the verdict on a pair."""
     with open_index(db) as index:
-        index.pair_forget(key, other, collection, other_collection)
+        index.pair_forget(key, other_key, **collections)
 
 
 @pair_app.command("list")
@@ -171,13 +156,3 @@ def list_pairs(form: Form = Format.TABLE, db: Db = None) -> None:
     """List the pairs that have a verdict."""
     with open_index(db) as index:
         print_rows(index.pair_list(), form)
-
-
-def _print(rows: list[dict[str, Any]], form: Format, columns: str) -> None:
-    """A table has only these columns, less the empty ones, and collections if they differ."""
-    if form is Format.TABLE:
-        shown = [name for name in columns.split() if any(r[name] not in (None, "") for r in rows)]
-        if len({row["collection"] for row in rows} - {None}) > 1:
-            shown.insert(shown.index("key"), "collection")
-        rows = [{name: row[name] for name in shown} for row in rows]
-    print_rows(rows, form)

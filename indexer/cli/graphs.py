@@ -52,11 +52,11 @@ def map_(
     ] = None,
     db: Db = None,
 ) -> None:
-    """Draw the documents around one as SVG, or export the graph as GraphML."""
+    """Draw a document's surroundings as SVG, or export GraphML."""
     write_utf8()
     with open_index(db) as index:
         target = sys.stdout if output in (None, "-") else output
-        index.map(**passed_on(context, {"output", "db"}), output=target)
+        index.map(**passed_on(context, "output"), output=target)
 
 
 @app.command()
@@ -87,28 +87,21 @@ def _print_report(figures: dict[str, Any]) -> None:
     from indexer.hypertext.charts import degree_chart, strength_chart
 
     total = figures["summary"]
-    counts = [
-        ("documents", "documents", f"copies, not counted below: {total['copies']:,}", "copies"),
-        (
-            "edges",
-            "edges",
-            "{edges_per_text:.1f} pairs a document, mean sim2 {mean_sim2:.2f}",
-            "edges",
-        ),
-        ("without an edge", "unlinked", "{unlinked_share:.1%} of the documents", "unlinked"),
-        ("all pairs", "all_pairs", "", "all_pairs"),
-        (
+    counts = {  # Each figure's label and remark.
+        "documents": ("documents", "copies, not counted below: {copies:,}" * bool(total["copies"])),
+        "edges": ("edges", "{edges_per_text:.1f} pairs a document, mean sim2 {mean_sim2:.2f}"),
+        "unlinked": ("without an edge", "{unlinked_share:.1%} of the documents"),
+        "all_pairs": ("all pairs", ""),
+        "candidate_pairs": (
             "candidate pairs",
-            "candidate_pairs",
             "1 in {saving_factor:,.1f}; {saved_share:.1%} of the comparisons saved",
-            "candidate_pairs",
         ),
-        ("descriptor terms", "terms", "in {postings:,} postings", "terms"),
-        ("unproductive", "unproductive_terms", "propose no candidates", "unproductive_terms"),
-    ]
-    digits = max(len(f"{total[name]:,}") for _, name, _, _ in counts)
-    for label, name, remark, subject in counts:
-        remark = remark.format(**total) if total[subject] else ""
+        "terms": ("descriptor terms", "in {postings:,} postings"),
+        "unproductive_terms": ("unproductive", "propose no candidates"),
+    }
+    digits = max(len(f"{total[name]:,}") for name in counts)
+    for name, (label, remark) in counts.items():
+        remark = remark.format(**total) if total[name] else ""
         print(f"{label:<16}  {total[name]:>{digits},}  {remark}".rstrip())
     if len(figures["collections"]) > 1:
         _print_table("Collections", list(map(_rounded, figures["collections"])))
@@ -158,10 +151,8 @@ def _print_chart(heading: str, chart: "Chart", series: Sequence[str] = ("",)) ->
             if number and not count:
                 continue
             name = f"{series[number]:<9}" * has_series
-            line = (
-                f"{'' if number else label.replace('–', '-'):>{labels}}  {name}{count:>{digits},}  "
-            )
+            shown = "" if number else label.replace("–", "-")
+            line = f"{shown:>{labels}}  {name}{count:>{digits},}  "
             room = min(shutil.get_terminal_size().columns - len(line) - 1, _MAX_BAR)
-            print(
-                (line + marks[number] * max(round(room * chart.length(count)), count > 0)).rstrip()
-            )
+            bar = marks[number] * max(round(room * chart.length(count)), count > 0)
+            print((line + bar).rstrip())

@@ -1,7 +1,7 @@
 """`indexer lexicon`."""
 
 import logging
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -54,27 +54,19 @@ def import_(
 
 
 @app.command()
+@options.taking(options.OF_SOURCES)
 def build(
     context: typer.Context,
     language: Language,
     sources: options.Sources = None,
     base_forms: BaseForms = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
-    drafts: options.Drafts = None,
-    follow_links: options.FollowLinks = None,
-    fields: options.Fields = None,
-    input_format: options.InputFormat = None,
-    sheet: options.Sheet = None,
-    date_order: options.DateOrder = None,
-    query: options.Query = None,
-    source_db: options.SourceDb = None,
+    *,
     form: Form = Format.TABLE,
     db: Db = None,
+    **_: Any,
 ) -> None:
     """Replace a language's lexicon by the word counts of any sources."""
-    arguments = options.passed_on(context, {"sources", "form", "db"})
-    arguments["fields"] = options.mapped(fields)
+    arguments = options.passed_on(context, "sources")
     print_rows([open_index(db).lexicon_build(*sources or (), **arguments)], form)
     log.info(_NEXT)
 

@@ -5,10 +5,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from indexer.cli.filters import Key, Keys
-from indexer.cli.options import STYLE, Db, Form, InCollection, Quiet, open_index
-from indexer.cli.output import Format, print_rows
-from indexer.cli.progress import show_log
+from indexer.cli.options import STYLE, Db, Form, InCollection, Key, Keys, Quiet, open_index
+from indexer.cli.output import Format, print_documents, print_rows
 
 app = typer.Typer()
 block_app = typer.Typer(help="Keep links off some words, or away from a document.", **STYLE)
@@ -33,19 +31,13 @@ def links(
     """List a document's links."""
     with open_index(db) as index:
         rows = index.links(key, collection, kind=kind, inbound=inbound)
-    if form is Format.TABLE:
-        shown = ["kind", "score", "anchor", "key", "title"]
-        if len({row["collection"] for row in rows}) > 1:
-            shown.insert(shown.index("key"), "collection")
-        rows = [{name: row[name] for name in shown} for row in rows]
-    print_rows(rows, form)
+    print_documents(rows, form, "kind score anchor key title")
 
 
 @block_app.command("anchor")
 def block_anchor(phrases: Phrases, quiet: Quiet = False, db: Db = None) -> None:
     """Set no link on these words, in any of their forms."""
-    show_log(quiet)
-    with open_index(db) as index:
+    with open_index(db, quiet) as index:
         index.block_anchor(*phrases)
 
 
@@ -54,8 +46,7 @@ def block_target(
     keys: Keys, collection: InCollection = None, quiet: Quiet = False, db: Db = None
 ) -> None:
     """Let no link lead to these documents."""
-    show_log(quiet)
-    with open_index(db) as index:
+    with open_index(db, quiet) as index:
         index.block_target(*keys, collection=collection)
 
 
@@ -69,8 +60,7 @@ def block_list(form: Form = Format.TABLE, db: Db = None) -> None:
 @unblock_app.command("anchor")
 def unblock_anchor(phrases: Phrases, quiet: Quiet = False, db: Db = None) -> None:
     """Allow links on these words again."""
-    show_log(quiet)
-    with open_index(db) as index:
+    with open_index(db, quiet) as index:
         index.unblock_anchor(*phrases)
 
 
@@ -79,6 +69,5 @@ def unblock_target(
     keys: Keys, collection: InCollection = None, quiet: Quiet = False, db: Db = None
 ) -> None:
     """Allow links to these documents again."""
-    show_log(quiet)
-    with open_index(db) as index:
+    with open_index(db, quiet) as index:
         index.unblock_target(*keys, collection=collection)

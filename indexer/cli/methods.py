@@ -4,18 +4,20 @@ import logging
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument, Context, Option
+from typer import Context, Option
 
 import indexer
 from indexer.cli.options import (
+    AnyKeys,
     Db,
     Fields,
     Form,
     InCollection,
     Quiet,
-    mapped,
     open_index,
+    optional,
     passed_on,
+    taking,
 )
 from indexer.cli.output import Format, print_rows
 from indexer.cli.progress import show_log
@@ -26,41 +28,40 @@ if TYPE_CHECKING:
 
 _SHOWN_CLUSTERS = 50
 _SHOWN_KEYS = 4
-_OF_INDEX = "keys_file", "collection", "where", "query", "similar_to", "k"
-_OF_SNIPPETS = "language", "fields", "input_format"
 
-Keys = Annotated[list[str] | None, Argument(metavar="KEY", help="Only these documents.")]
-KeysFile = Annotated[str | None, Option(metavar="PATH", help="A file of keys, one a line.")]
-Where = Annotated[str | None, Option(metavar="SQL", help="A condition on indexer.documents.")]
-Query = Annotated[str | None, Option(metavar="SQL", help="A query that returns keys or ids.")]
-SimilarTo = Annotated[str | None, Option(metavar="TEXT", help="The results of a search.")]
-K = Annotated[int | None, Option("-k", metavar="N", help="How many results. Default: 200.")]
-Snippets = Annotated[
-    str | None, Option(metavar="PATH", help="Take a file's lines or records, and use no database.")
-]
-Language = Annotated[
-    str | None, Option(metavar="CODE", help="The snippets' language. Default: detect it.")
-]
-InputFormat = Annotated[
-    str | None, Option(metavar="FORMAT", help="lines, jsonl, json, csv, tsv or xlsx.")
-]
-Tree = Annotated[
-    str | None, Option(metavar="smaller|larger", help="The tree that divides the shared edges.")
-]
-Terminals = Annotated[bool | None, Option("--terminals", help="Count terminal words as edges.")]
-StopWords = Annotated[
-    str | None, Option(metavar="PATH", help="A file of words that replace the lexicon's commonest.")
-]
-Stemmer = Annotated[str | None, Option(metavar="NAME", help="A Snowball algorithm, or none.")]
+_OF_TREE = {
+    "tree": optional("smaller|larger", "The tree that divides the shared edges."),
+    "terminals": Annotated[
+        bool | None, Option("--terminals", help="Count terminal words as edges.")
+    ],
+    "stop_words": optional("PATH", "A file of words that replace the lexicon's commonest."),
+    "stemmer": optional("NAME", "A Snowball algorithm, or none."),
+}
+_OF_INDEX = {
+    "keys_file": optional("PATH", "A file of keys, one a line."),
+    "collection": InCollection,
+    "where": optional("SQL", "A condition on indexer.documents."),
+    "query": optional("SQL", "A query that returns keys or ids."),
+    "similar_to": optional("TEXT", "The results of a search."),
+    "k": Annotated[int | None, Option("-k", metavar="N", help="How many results. Default: 200.")],
+}
+_OF_SNIPPETS = {
+    "snippets": optional("PATH", "Take a file's lines or records, and use no database."),
+    "language": optional("CODE", "The snippets' language. Default: detect it."),
+    "fields": Fields,
+    "input_format": optional("FORMAT", "lines, jsonl, json, csv, tsv or xlsx."),
+}
+_SHARED = _OF_TREE | _OF_INDEX | _OF_SNIPPETS
 
 app = typer.Typer()
 log = logging.getLogger("indexer")
 
 
 @app.command()
+@taking(_SHARED)
 def cluster(
     context: Context,
-    keys: Keys = None,
+    keys: AnyKeys = None,
     method: Annotated[
         str, Option(metavar="NAME", help="topics, single-link, majorclust, stc or stc-approx.")
     ] = "topics",
@@ -76,8 +77,6 @@ def cluster(
     neighbours: Annotated[
         int | None, Option(metavar="N", help="majorclust: pairs per document. Default: 10.")
     ] = None,
-    tree: Tree = None,
-    terminals: Terminals = None,
     base_clusters: Annotated[
         int | None, Option(metavar="M", help="stc: how many to keep. Default: 500. 0: all.")
     ] = None,
@@ -88,59 +87,33 @@ def cluster(
     preset: Annotated[
         str | None, Option(metavar="default|thesis", help="stc: with or without refinements.")
     ] = None,
-    stop_words: StopWords = None,
-    stemmer: Stemmer = None,
-    keys_file: KeysFile = None,
-    collection: InCollection = None,
-    where: Where = None,
-    query: Query = None,
-    similar_to: SimilarTo = None,
-    k: K = None,
-    snippets: Snippets = None,
-    language: Language = None,
-    fields: Fields = None,
-    input_format: InputFormat = None,
+    *,
     form: Form = Format.TABLE,
     quiet: Quiet = False,
     db: Db = None,
+    **_: Any,
 ) -> None:
-    """Cluster the archive, a subset of it, or the snippets in a file."""
-    show_log(quiet)
-    given = _given(context, (*_OF_INDEX, "keys"))
-    if snippets is not None:
-        result = indexer.cluster_snippets(snippets, **given)
+    """Cluster the archive, a subset of it, or a file's snippets."""
+    given = _given(context, *_OF_INDEX, "keys")
+    if "snippets" in given:
+        show_log(quiet)
+        result = indexer.cluster_snippets(**given)
     else:
-        with open_index(db) as index:
+        with open_index(db, quiet) as index:
             result = index.cluster(**given)
     _print_clusters(result, form)
 
 
 @app.command()
+@taking(_SHARED)
 def overlap(
-    context: Context,
-    keys: Annotated[list[str] | None, Argument(metavar="KEY", help="What to compare.")] = None,
-    tree: Tree = None,
-    terminals: Terminals = None,
-    stop_words: StopWords = None,
-    stemmer: Stemmer = None,
-    keys_file: KeysFile = None,
-    collection: InCollection = None,
-    where: Where = None,
-    query: Query = None,
-    similar_to: SimilarTo = None,
-    k: K = None,
-    snippets: Snippets = None,
-    language: Language = None,
-    fields: Fields = None,
-    input_format: InputFormat = None,
-    form: Form = Format.TABLE,
-    db: Db = None,
+    context: Context, keys: AnyKeys = None, *, form: Form = Format.TABLE, db: Db = None, **_: Any
 ) -> None:
-    """Print the suffix-tree similarity of each pair of some documents."""
-    show_log()
-    given = _given(context, _OF_INDEX)
-    if snippets is not None:
-        rows = indexer.overlap_snippets(snippets, **given)
+    """Print the suffix-tree similarity of pairs of documents."""
+    given = _given(context, *_OF_INDEX)
+    if "snippets" in given:
+        show_log()
+        rows = indexer.overlap_snippets(**given)
     else:
         with open_index(db) as index:
             rows = index.overlap(**given)
@@ -150,14 +123,14 @@ def overlap(
     print_rows(rows, form)
 
 
-def _given(context: Context, of_index: tuple[str, ...]) -> dict[str, Any]:
-    given = passed_on(context, {"snippets", "form", "quiet", "db"})
-    has_snippets = context.params["snippets"] is not None
+def _given(context: Context, *of_index: str) -> dict[str, Any]:
+    given = passed_on(context)
+    has_snippets = "snippets" in given
     for one in context.command.params:
         if one.name in given and one.name in (of_index if has_snippets else _OF_SNIPPETS):
             name = "a KEY" if one.name == "keys" else one.opts[0]
             raise UsageError(f"{name} goes only with{'out' * has_snippets} --snippets")
-    return given | ({"fields": mapped(given["fields"])} if "fields" in given else {})
+    return given
 
 
 def _print_clusters(result: "Clustering", form: Format) -> None:

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-import logging
+import inspect
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -34,50 +35,77 @@ Db = Annotated[
 Form = Annotated[Format, Option("--format", case_sensitive=False, help="How to print the result.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print only warnings and errors.")]
 InCollection = Annotated[str | None, Option(metavar="NAME", help="Look in this collection only.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Default: one per core.")]
+Places = Annotated[int, Option("-k", metavar="N", help="How many to print.")]
 
-
+KEY = "A record's id, or a file's path below its source folder."
+Key = Annotated[str, Argument(help=KEY)]
+Keys = Annotated[list[str], Argument(metavar="KEY...", help="Documents of the archive.")]
+AnyKeys = Annotated[list[str] | None, Argument(metavar="KEY", help="Documents of the archive.")]
+KeyCollection = Annotated[str | None, Option(metavar="NAME", help="Where the keys are.")]
+Texts = Annotated[
+    list[str] | None, Option("--text", metavar="TEXT", help="A text as an example. Repeatable.")
+]
 Sources = Annotated[
     list[str] | None,
     Argument(metavar="SOURCE", help="Folders, document or record files, or - for stdin."),
 ]
-Include = Annotated[
-    list[str] | None, Option(metavar="PATTERN", help="Read only these files. Repeatable.")
-]
-Exclude = Annotated[
-    list[str] | None, Option(metavar="PATTERN", help="Skip these files. Repeatable.")
-]
-Drafts = Annotated[bool | None, Option(help="Read drafts and noindex pages too.")]
 FollowLinks = Annotated[bool | None, Option(help="Follow symbolic links out of the folder.")]
 Fields = Annotated[
     list[str] | None,
     Option("--field", metavar="OURS=THEIRS", help="Map a field, as in text=Inhalt. Repeatable."),
 ]
-InputFormat = Annotated[
-    str | None, Option(metavar="FORMAT", help="jsonl, json, csv, tsv or xlsx, where no name tells.")
-]
-Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
-DateOrder = Annotated[str | None, Option(metavar="dmy|mdy", help="How to read 01/02/2024.")]
-Query = Annotated[str | None, Option(metavar="SQL", help="Take the documents from a query.")]
-SourceDb = Annotated[
-    str | None, Option(metavar="URL", help="The query's database. Default: the index's.")
-]
 
 
-def passed_on(context: typer.Context, own: set[str]) -> dict[str, Any]:
+def optional(metavar: str, meaning: str, kind: Any = str) -> Any:
+    return Annotated[kind | None, Option(metavar=metavar, help=meaning)]
+
+
+OF_PAIR = {
+    "collection": KeyCollection,
+    "other_collection": optional("NAME", "Where the second key is, if elsewhere."),
+}
+OF_SOURCES = {
+    "include": optional("PATTERN", "Read only these files. Repeatable.", list[str]),
+    "exclude": optional("PATTERN", "Skip these files. Repeatable.", list[str]),
+    "drafts": Annotated[bool | None, Option(help="Read drafts and noindex pages too.")],
+    "follow_links": FollowLinks,
+    "fields": Fields,
+    "input_format": optional("FORMAT", "jsonl, json, csv, tsv or xlsx, where no name tells."),
+    "sheet": optional("NAME", "The sheet of a workbook."),
+    "date_order": optional("dmy|mdy", "How to read 01/02/2024."),
+    "query": optional("SQL", "Take the documents from a query."),
+    "source_db": optional("URL", "The query's database. Default: the index's."),
+}
+
+
+def taking(shared: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives a command these options too, at the `*` of its signature. Its `**` receives them."""
+
+    def extended(command: Callable[..., None]) -> Callable[..., None]:
+        *own, _ = inspect.signature(command).parameters.values()
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in shared.items()
+        ]
+        parameters = sorted(added + own, key=lambda one: one.kind)
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return command
+
+    return extended
+
+
+def passed_on(context: typer.Context, *own: str) -> dict[str, Any]:
     """The options that were given, less the command's own, as keyword arguments of its method."""
-    given = context.params.items()
-    return {name: value for name, value in given if name not in own and value not in (None, (), [])}
+    own += "form", "quiet", "db"
+    given = {n: v for n, v in context.params.items() if n not in own and v not in (None, (), [])}
+    if fields := given.get("fields"):
+        if malformed := [field for field in fields if field and "=" not in field]:
+            raise UsageError(f"--field takes OURS=THEIRS, as in text=Inhalt, not {malformed[0]!r}")
+        given["fields"] = dict(field.split("=", 1) for field in fields if field)
+    return given
 
 
-def mapped(fields: list[str] | None) -> dict[str, str] | None:
-    if not fields:
-        return None
-    if malformed := [field for field in fields if field and "=" not in field]:
-        raise UsageError(f"--field takes OURS=THEIRS, as in text=Inhalt, not {malformed[0]!r}")
-    return dict(field.split("=", 1) for field in fields if field)
-
-
-def open_index(db: str | None) -> "Index":
-    if not logging.getLogger("indexer").handlers:
-        show_log()
+def open_index(db: str | None, quiet: bool = False) -> "Index":
+    show_log(quiet)
     return indexer.Index(db)

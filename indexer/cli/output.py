@@ -45,6 +45,16 @@ def print_rows(rows: Sequence[dict[str, Any]], form: Format) -> None:
         _print_table(rows)
 
 
+def print_documents(rows: Sequence[dict[str, Any]], form: Format, columns: str) -> None:
+    """A table has only these columns, less the empty ones, and collections if they differ."""
+    if form is Format.TABLE:
+        shown = [name for name in columns.split() if any(r[name] not in (None, "") for r in rows)]
+        if len({row["collection"] for row in rows} - {None}) > 1:
+            shown.insert(shown.index("key"), "collection")
+        rows = [{name: row[name] for name in shown} for row in rows]
+    print_rows(rows, form)
+
+
 def print_summary(summary: Summary, form: Format) -> None:
     if form is Format.JSON:
         return print_json(asdict(summary))

@@ -29,7 +29,6 @@ def show_log(quiet: bool = False) -> None:
 
 @contextmanager
 def progress_bars(quiet: bool) -> Iterator[Progress | None]:
-    show_log(quiet)
     if quiet or not sys.stderr.isatty():
         yield None
         return

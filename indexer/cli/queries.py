@@ -2,30 +2,34 @@
 
 import json
 import logging
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from indexer.cli.options import Db, Form, InCollection, open_index, passed_on
-from indexer.cli.output import Format, print_rows
+from indexer.cli.options import (
+    KEY,
+    OF_PAIR,
+    Db,
+    Form,
+    InCollection,
+    Key,
+    KeyCollection,
+    Places,
+    Texts,
+    open_index,
+    passed_on,
+    taking,
+)
+from indexer.cli.output import Format, print_documents, print_rows
 from indexer.errors import UsageError
 
 log = logging.getLogger("indexer")
 
-_KEY = "A record's id, or a file's path below its source folder."
-Key = Annotated[str, Argument(help=_KEY)]
-KeyCollection = Annotated[str | None, Option(metavar="NAME", help="Where the keys are.")]
-OtherCollection = Annotated[
-    str | None, Option(metavar="NAME", help="Where the second key is, if elsewhere.")
-]
-
 
 def similar(
     context: Context,
-    key: Annotated[list[str] | None, Argument(metavar="KEY", help=_KEY)] = None,
-    text: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A text as an example. Repeatable.")
-    ] = None,
+    key: Annotated[list[str] | None, Argument(metavar="KEY", help=KEY)] = None,
+    text: Texts = None,
     file: Annotated[
         list[str] | None, Option(metavar="PATH", help="A document file as an example. Repeatable.")
     ] = None,
@@ -38,7 +42,7 @@ def similar(
     text_language: Annotated[
         str | None, Option(metavar="CODE", help="The language of the texts. Default: detect it.")
     ] = None,
-    k: Annotated[int, Option("-k", metavar="N", help="How many to print.")] = 10,
+    k: Places = 10,
     collection: KeyCollection = None,
     within_collection: Annotated[
         str | None, Option(metavar="NAME", help="Only results from this collection.")
@@ -76,8 +80,8 @@ def similar(
     form: Form = Format.TABLE,
     db: Db = None,
 ) -> None:
-    """Print the documents most related to one or several documents, texts or files."""
-    given = passed_on(context, {"metadata", "form", "db"})
+    """Print what is most related to some documents, texts or files."""
+    given = passed_on(context, "metadata")
     try:
         given["metadata"] = None if metadata is None else json.loads(metadata)
     except ValueError:
@@ -87,30 +91,18 @@ def similar(
     if not rows:
         log.info("no related document found")
     if form is Format.TABLE:
-        shown = ["key", "title", "score", "sim2", "near_duplicate", "shared_terms"]
-        for name in "title", "near_duplicate":
-            if not any(row[name] for row in rows):
-                shown.remove(name)
-        if published_from or published_to or half_life:
-            shown.insert(-1, "published")
-        if len({row["collection"] for row in rows}) > 1:
-            shown.insert(0, "collection")
         rows = [row | {"near_duplicate": "yes" * row["near_duplicate"]} for row in rows]
-        rows = [{name: row[name] for name in shown} for row in rows]
-    print_rows(rows, form)
+    published = "published" if published_from or published_to or half_life else ""
+    print_documents(rows, form, f"key title score sim2 near_duplicate {published} shared_terms")
 
 
+@taking(OF_PAIR)
 def explain(
-    key: Key,
-    other_key: Key,
-    collection: KeyCollection = None,
-    other_collection: OtherCollection = None,
-    form: Form = Format.TABLE,
-    db: Db = None,
+    key: Key, other_key: Key, *, form: Form = Format.TABLE, db: Db = None, **collections: Any
 ) -> None:
-    """Print what two documents share, and what each part adds to their score."""
+    """Print what two documents share, and how it makes their score."""
     with open_index(db) as index:
-        rows = index.explain(key, other_key, collection, other_collection)
+        rows = index.explain(key, other_key, **collections)
     print_rows(rows, form)
     if not rows:
         log.info("the two have nothing in common")
@@ -118,17 +110,13 @@ def explain(
         print(f"\nscore: {sum(row['share'] for row in rows):.3f}")
 
 
+@taking(OF_PAIR)
 def compare(
-    key: Key,
-    other_key: Key,
-    collection: KeyCollection = None,
-    other_collection: OtherCollection = None,
-    form: Form = Format.TABLE,
-    db: Db = None,
+    key: Key, other_key: Key, *, form: Form = Format.TABLE, db: Db = None, **collections: Any
 ) -> None:
     """Print every measure of similarity for two documents."""
     with open_index(db) as index:
-        print_rows(index.compare(key, other_key, collection, other_collection), form)
+        print_rows(index.compare(key, other_key, **collections), form)
 
 
 def sql(

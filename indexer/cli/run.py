@@ -5,12 +5,12 @@ from collections import Counter
 from typing import Annotated, Any
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
 from indexer.cli import options
 from indexer.cli.options import Db, Form, InCollection, Quiet, open_index
 from indexer.cli.output import Format, print_rows, print_summary
-from indexer.cli.progress import progress_bars, show_log
+from indexer.cli.progress import progress_bars
 from indexer.errors import NEW_PROBLEMS_EXIT_CODE
 from indexer.settings import STAGES, Settings
 
@@ -21,6 +21,7 @@ def _setting(name: str, meaning: str) -> Any:
     return Option(metavar="N", help=f"{meaning} Initially {getattr(Settings, name)}.")
 
 
+@options.taking(options.OF_SOURCES)
 def run(
     context: typer.Context,
     sources: options.Sources = None,
@@ -36,16 +37,7 @@ def run(
         bool | None,
         Option("--append/--no-append", help="Keep documents that leave the source."),
     ] = None,
-    include: options.Include = None,
-    exclude: options.Exclude = None,
-    drafts: options.Drafts = None,
-    follow_links: options.FollowLinks = None,
-    fields: options.Fields = None,
-    input_format: options.InputFormat = None,
-    sheet: options.Sheet = None,
-    date_order: options.DateOrder = None,
-    query: options.Query = None,
-    source_db: options.SourceDb = None,
+    *,
     changed_column: Annotated[
         str | None, Option(metavar="NAME", help="A query's column that changes when a row does.")
     ] = None,
@@ -91,24 +83,23 @@ def run(
     min_link_score: Annotated[
         float | None, _setting("min_link_score", "A related link's lowest score.")
     ] = None,
-    threads: Annotated[int | None, Option(metavar="N", help="Default: one per core.")] = None,
+    threads: options.Threads = None,
     scheduler: Annotated[
         str | None, Option(metavar="tcp://HOST:PORT", help="Compute on a dask.distributed cluster.")
     ] = None,
     quiet: Quiet = False,
     form: Form = Format.TABLE,
     db: Db = None,
+    **_: Any,
 ) -> None:
     """Sync documents, and update all that is derived from them.
 
     With no source, every collection is synced. A collection remembers its sources and how they are
     read, and the index remembers its settings.
     """
-    own = {"sources", "dry_run", "quiet", "form", "db"}
-    arguments = options.passed_on(context, own) | {"fields": options.mapped(fields)}
-    with open_index(db) as index:
+    arguments = options.passed_on(context, "sources", "dry_run")
+    with open_index(db, quiet) as index:
         if dry_run:
-            show_log(quiet)
             rows = index.run(*sources or (), dry_run=True, **arguments)
             print_rows(rows, form)
             counts = Counter(row["action"] for row in rows)
@@ -124,7 +115,7 @@ def run(
 
 
 def remove(
-    keys: Annotated[list[str] | None, Argument(metavar="KEY", help="The documents' keys.")] = None,
+    keys: options.AnyKeys = None,
     collection: InCollection = None,
     everything: Annotated[
         bool, Option("--everything", help="Remove the whole collection and forget its source.")
@@ -137,7 +128,7 @@ def remove(
 
     Sources are not touched, so a document that is still in its source returns with the next run.
     """
-    with open_index(db) as index, progress_bars(quiet) as progress:
+    with open_index(db, quiet) as index, progress_bars(quiet) as progress:
         summary = index.remove(
             *keys or (), collection=collection, everything=everything, progress=progress
         )

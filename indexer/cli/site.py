@@ -46,12 +46,12 @@ def site(
     form: Form = Format.TABLE,
     db: Db = None,
 ) -> None:
-    """Write the archive as a static site, or bring that site up to date.
+    """Write the archive as a static site, or update that site.
 
     Only changed files are written, and no file that the command did not write is touched.
     """
-    arguments = passed_on(context, {"out", "quiet", "form", "db"})
-    with open_index(db) as index, progress_bars(quiet) as progress:
+    arguments = passed_on(context, "out")
+    with open_index(db, quiet) as index, progress_bars(quiet) as progress:
         result = index.site(out, progress=progress, **arguments)
     if quiet:
         return

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from indexer.cli import options
 from indexer.cli.options import Db, Form, Quiet, open_index
 from indexer.cli.output import Format, print_rows
-from indexer.cli.progress import show_log
 
 app = typer.Typer()
 
@@ -37,7 +36,7 @@ def link(
         list[str] | None, Option(metavar="PATTERN", help="Do not copy these files. Repeatable.")
     ] = None,
     follow_links: options.FollowLinks = None,
-    threads: Annotated[int | None, Option(metavar="N", help="Default: one per core.")] = None,
+    threads: options.Threads = None,
     quiet: Quiet = False,
     form: Form = Format.TABLE,
     db: Db = None,
@@ -46,8 +45,7 @@ def link(
 
     Every other byte stays, and the archive itself is not changed.
     """
-    show_log(quiet)
-    with open_index(db) as index:
-        counts = index.link(**options.passed_on(context, {"quiet", "form", "db"}))
+    with open_index(db, quiet) as index:
+        counts = index.link(**options.passed_on(context))
     if not quiet:
         print_rows([counts], form)

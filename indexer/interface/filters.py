@@ -3,13 +3,9 @@
 from collections.abc import Iterable
 
 from indexer import arguments
-from indexer.arguments import text
+from indexer.arguments import MAX_INTEGER, Key, Name, text
 from indexer.errors import UsageError
 from indexer.session import Row, Session
-
-Key = str | int
-
-_LARGEST = 2**31 - 1
 
 
 class Filters(Session):
@@ -28,7 +24,7 @@ class Filters(Session):
             [
                 text(name),
                 self._known(keys, collection),
-                list(map(text, [texts] if isinstance(texts, str) else texts)),
+                arguments.strings(texts),
                 min_score,
                 collection,
                 language and arguments.language(language),
@@ -37,7 +33,7 @@ class Filters(Session):
 
     def filter_list(self) -> list[Row]:
         """The filters, with their thresholds and numbers of examples and verdicts."""
-        return self._call("SELECT * FROM indexer.filters ORDER BY name", [])
+        return self._call("SELECT * FROM indexer.filters ORDER BY name")
 
     def filter_show(self, name: str) -> list[Row]:
         """A filter's examples and verdicts."""
@@ -50,10 +46,8 @@ class Filters(Session):
 
     def filter_preview(self, name: str, k: int = 10) -> list[Row]:
         """The archive's best documents for a filter, and whether each would match."""
-        if k < 1:
-            raise UsageError("k must be 1 or more")
         query = "SELECT * FROM indexer.filter_preview(%s, %s::integer)"
-        return self._call(query, [text(name), min(k, _LARGEST)])
+        return self._call(query, [text(name), arguments.count("k", k)])
 
     def filter_matches(self, name: str | None = None, since: int | None = None) -> list[Row]:
         """The matches of the latest finished run, or of all from `since` on, less rejected ones."""
@@ -64,7 +58,7 @@ class Filters(Session):
                WHERE filter = coalesce(%s, filter) AND accepted IS NOT FALSE AND run_id >= coalesce(
                    %s::integer, (SELECT max(id) FROM indexer.runs WHERE status = 'finished'))
                ORDER BY filter, run_id DESC, score DESC, key, collection""",
-            [name, since and max(min(since, _LARGEST), 0)],
+            [name, since and max(min(since, MAX_INTEGER), 0)],
         )
 
     def filter_accept(self, name: str, *keys: Key, collection: str | None = None) -> None:
@@ -92,42 +86,29 @@ class Filters(Session):
         self._call("CALL indexer.filter_remove(%s)", [text(name)])
 
     def pair_accept(
-        self,
-        key: Key,
-        other: Key,
-        collection: str | None = None,
-        other_collection: str | None = None,
+        self, key: Key, other_key: Key, collection: Name = None, other_collection: Name = None
     ) -> None:
         """Record that two documents are related. This replaces a rejection."""
-        self._judge_pair(key, other, True, collection, other_collection)
+        self._judge_pair(key, other_key, True, collection, other_collection)
 
     def pair_reject(
-        self,
-        key: Key,
-        other: Key,
-        collection: str | None = None,
-        other_collection: str | None = None,
+        self, key: Key, other_key: Key, collection: Name = None, other_collection: Name = None
     ) -> None:
         """Keep two documents, and their copies, out of each other's neighbours and links."""
-        self._judge_pair(key, other, False, collection, other_collection)
+        self._judge_pair(key, other_key, False, collection, other_collection)
 
     def pair_forget(
-        self,
-        key: Key,
-        other: Key,
-        collection: str | None = None,
-        other_collection: str | None = None,
+        self, key: Key, other_key: Key, collection: Name = None, other_collection: Name = None
     ) -> None:
         """Take back the verdict on a pair."""
-        self._judge_pair(key, other, None, collection, other_collection)
+        self._judge_pair(key, other_key, None, collection, other_collection)
 
     def pair_list(self) -> list[Row]:
         """The pairs that have a verdict, latest first."""
         return self._call(
             """SELECT key, other_key, accepted, given FROM indexer.pair_feedback
                WHERE (key, document_id) < (other_key, other_id)
-               ORDER BY given DESC, key, other_key""",
-            [],
+               ORDER BY given DESC, key, other_key"""
         )
 
     def _judge_matches(
@@ -143,7 +124,7 @@ class Filters(Session):
                 self._call(query, [name, key, accepted, collection])
 
     def _judge_pair(
-        self, key: Key, other: Key, accepted: bool | None, own: str | None, others: str | None
+        self, key: Key, other: Key, accepted: bool | None, own: Name, others: Name
     ) -> None:
         keys = self._known([key], own) + self._known([other], others or own)
         query = "CALL indexer.judge_pair(%s::text, %s::text, %s::boolean, %s, %s)"
@@ -151,9 +132,8 @@ class Filters(Session):
 
     def _known(self, keys: Iterable[Key], collection: str | None) -> list[str]:
         """The keys as text. An unknown one is refused here, with suggestions."""
-        self._require_index()
         self._require_collection(collection)
-        known = [text(str(key)) for key in keys]
+        known = arguments.strings(keys)
         for key in known:
             self._require_document(key, collection)
         return known

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
-from indexer.arguments import Location, text
+from indexer.arguments import Key, Location, path, text
 from indexer.errors import UsageError
 from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, NEAREST
 from indexer.session import Session
@@ -22,7 +22,7 @@ _RANGES = {
 class Graphs(Session):
     def map(
         self,
-        key: str | int | None = None,
+        key: Key | None = None,
         collection: str | None = None,
         *,
         depth: int | None = None,
@@ -37,7 +37,8 @@ class Graphs(Session):
 
         The result is streamed to `output`, a file's name or an open file, or else returned.
         """
-        is_graphml = _is_graphml(format, output)
+        target = path(output) if isinstance(output, str | os.PathLike) else output
+        is_graphml = _is_graphml(format, target)
         for name, value in zip(_RANGES, (depth, k, min_sim2, width), strict=True):
             low, high = _RANGES[name]
             if value is not None and not (isinstance(value, int) and low <= value <= high):
@@ -46,8 +47,6 @@ class Graphs(Session):
             raise UsageError("name a KEY; the whole graph takes only --format graphml, --min-sim2")
         if is_graphml and (width or href):
             raise UsageError("--width and --href are for SVG, not GraphML")
-        if output == "":
-            raise UsageError("the name of the output file is empty")
 
         from indexer.publishing import maps
 
@@ -58,8 +57,8 @@ class Graphs(Session):
                 start = found["id"], found["duplicate_of"] or found["id"]
                 scope = maps.Scope(*start, depth or 1, k or NEAREST, min_sim2 or 0)
             if scope and not is_graphml:
-                return _write([maps.svg(connection, scope, width, href and text(href))], output)
-            return _write(maps.graph_lines(connection, scope, min_sim2 or 0), output)
+                return _write([maps.svg(connection, scope, width, href and text(href))], target)
+            return _write(maps.graph_lines(connection, scope, min_sim2 or 0), target)
 
     def stats(self) -> dict[str, Any]:
         """The paper's statistics: a `summary` and five tables. See docs/statistics.md."""
@@ -69,23 +68,23 @@ class Graphs(Session):
             return asdict(load_statistics(connection))
 
 
-def _is_graphml(form: str | None, output: Location | TextIO | None) -> bool:
+def _is_graphml(form: str | None, output: Path | TextIO | None) -> bool:
     if form is None:
-        return isinstance(output, str | os.PathLike) and Path(output).suffix.lower() == ".graphml"
+        return isinstance(output, Path) and output.suffix.lower() == ".graphml"
     if form.lower() not in ("svg", "graphml"):
         raise UsageError(f"a map's format is svg or graphml, not {form[:60]!r}")
     return form.lower() == "graphml"
 
 
-def _write(parts: Iterable[str], output: Location | TextIO | None) -> str | None:
+def _write(parts: Iterable[str], output: Path | TextIO | None) -> str | None:
     if output is None:
         return "".join(parts)
-    if not isinstance(output, str | os.PathLike):
+    if not isinstance(output, Path):
         output.writelines(parts)
         return None
     try:
-        with Path(output).expanduser().open("w", encoding="utf-8") as file:
+        with output.open("w", encoding="utf-8") as file:
             file.writelines(parts)
     except OSError as error:
-        raise UsageError(f"{os.fspath(output)}: cannot be written: {error.strerror}") from None
+        raise UsageError(f"{output}: cannot be written: {error.strerror}") from None
     return None

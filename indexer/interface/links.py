@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from indexer import arguments
+from indexer.arguments import Key
 from indexer.errors import UsageError
 from indexer.session import Row, Session
 from indexer.settings import Block, Blocking
@@ -24,7 +25,7 @@ _INBOUND = _LINKS.format(near="target_id", far="source_id", order="")
 class Links(Session):
     def links(
         self,
-        key: str | int,
+        key: Key,
         collection: str | None = None,
         *,
         kind: str | None = None,
@@ -41,7 +42,7 @@ class Links(Session):
         """Set no link on these words, in any of their forms."""
         self._change_blocks(added=list(map(_anchor, phrases)))
 
-    def block_target(self, *keys: str | int, collection: str | None = None) -> None:
+    def block_target(self, *keys: Key, collection: str | None = None) -> None:
         """Let no link lead to these documents."""
         found = [self._only_document(key, collection) for key in keys]
         self._change_blocks(added=[Block("target", one["key"], one["collection"]) for one in found])
@@ -50,15 +51,14 @@ class Links(Session):
         """Allow links on these words again."""
         self._change_blocks(dropped=[self._stored(_anchor(phrase)) for phrase in phrases])
 
-    def unblock_target(self, *keys: str | int, collection: str | None = None) -> None:
+    def unblock_target(self, *keys: Key, collection: str | None = None) -> None:
         """Allow links to these documents again."""
-        wanted = [Block("target", arguments.text(str(key)), collection or "") for key in keys]
+        wanted = [Block("target", key, collection or "") for key in arguments.strings(keys)]
         self._change_blocks(dropped=list(map(self._stored, wanted)))
 
     def block_list(self) -> list[Row]:
         """The blocked anchors and targets."""
-        self._require_index()
-        return self.sql("SELECT * FROM indexer.blocks ORDER BY kind, value, collection")
+        return self._call("SELECT * FROM indexer.blocks ORDER BY kind, value, collection")
 
     def _change_blocks(self, added: Iterable[Block] = (), dropped: Iterable[Block] = ()) -> None:
         self._rerun(settings={"blocks": Blocking(frozenset(added), frozenset(dropped))})

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import repeat
 from typing import Any, Unpack
 
-from indexer.arguments import Location
+from indexer.arguments import Key, Location, strings
 from indexer.errors import UsageError
 from indexer.methods import options
 from indexer.methods.options import Clustering, MethodArguments, TreeArguments
@@ -13,7 +13,7 @@ from indexer.methods.subsets import SubsetArguments, Subsets
 from indexer.session import Row
 from indexer.store.clusters import TOPICS
 
-Keys = str | int | Iterable[str | int]
+Keys = Key | Iterable[Key]
 
 # Topics of a subset are stored under this name, so that the nightly ones stay.
 SUBSET_TOPICS = "subset-topics"
@@ -111,7 +111,7 @@ class Methods(Subsets):
     ) -> list[int] | None:
         if keys is None and path is None:
             return None
-        listed = [] if keys is None else [keys] if isinstance(keys, str | int) else list(keys)
+        listed = strings(keys)
         if path is not None:
             from indexer.methods.files import read_lines
 

@@ -8,13 +8,10 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from indexer import arguments
-from indexer.arguments import Location
+from indexer.arguments import MAX_INTEGER, Key, Location, Name, strings
 from indexer.errors import UsageError
 from indexer.session import Row, Session
 
-Key = str | int
-
-_MAX_INTEGER = 2**31 - 1
 _TYPES = {
     "keys": "text[]",
     "k": "integer",
@@ -72,22 +69,20 @@ class Related(Session):
 
         An unknown key is an error. `collection` says where the keys are.
         """
-        if k < 1:
-            raise UsageError("k must be 1 or more")
         values = dict.fromkeys(_TYPES) | _checked(choices)
-        keys, unliked, texts = _strings(key), _strings(unlike), _strings(text)
+        keys, unliked, texts = strings(key), strings(unlike), strings(text)
         for path in [file] if isinstance(file, str | os.PathLike) else file or ():
-            texts.append(_text_of(Path(path).expanduser()))
+            texts.append(_text_of(arguments.path(path)))
         if not keys and not texts:
             raise UsageError("name a KEY, a --text or a --file")
         collection = collection and arguments.text(collection)
         values |= {
             "keys": keys,
-            "k": min(k, _MAX_INTEGER),
+            "k": arguments.count("k", k),
             "collection": collection,
             "texts": texts,
             "unlike": unliked,
-            "unlike_texts": _strings(unlike_text),
+            "unlike_texts": strings(unlike_text),
             "text_language": text_language and arguments.language(text_language),
         }
         if collection and not keys and not unliked:
@@ -100,29 +95,19 @@ class Related(Session):
         return rows
 
     def explain(
-        self,
-        key: Key,
-        other_key: Key,
-        collection: str | None = None,
-        other_collection: str | None = None,
+        self, key: Key, other_key: Key, collection: Name = None, other_collection: Name = None
     ) -> list[Row]:
         """The shared terms and title mentions of a pair, with their shares of its score."""
         return self._about_pair("explain", key, other_key, collection, other_collection)
 
     def compare(
-        self,
-        key: Key,
-        other_key: Key,
-        collection: str | None = None,
-        other_collection: str | None = None,
+        self, key: Key, other_key: Key, collection: Name = None, other_collection: Name = None
     ) -> list[Row]:
         """Every measure of a pair."""
         return self._about_pair("compare", key, other_key, collection, other_collection)
 
-    def _about_pair(
-        self, function: str, key: Key, other_key: Key, *collections: str | None
-    ) -> list[Row]:
-        keys = _strings([key, other_key])
+    def _about_pair(self, function: str, key: Key, other_key: Key, *collections: Name) -> list[Row]:
+        keys = strings([key, other_key])
         first, second = (name and arguments.text(name) for name in collections)
         query = f"SELECT * FROM indexer.{function}(%s::text, %s::text, %s::text, %s::text)"
         rows = self._call(query, [*keys, first, second])
@@ -130,13 +115,6 @@ class Related(Session):
             self._require_document(keys[0], first)
             self._require_document(keys[1], second or first)
         return rows
-
-
-def _strings(given: Key | Iterable[Key] | None) -> list[str]:
-    if given is None:
-        return []
-    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    return [arguments.text(str(one)) for one in several]
 
 
 def _text_of(path: Path) -> str:
@@ -150,15 +128,14 @@ def _ids(given: Iterable[Any]) -> list[int]:
     """A string is refused, because its digits would permit other documents."""
     try:
         if not isinstance(given, str | bytes):
-            return [number for number in map(int, given) if abs(number) <= _MAX_INTEGER]
+            return [number for number in map(int, given) if abs(number) <= MAX_INTEGER]
     except (TypeError, ValueError):
         pass
     raise UsageError("ids must be a list of numbers from documents.id")
 
 
 def _checked(choices: Mapping[str, Any]) -> dict[str, Any]:
-    for unknown in choices.keys() - Choices.__annotations__.keys():
-        raise UsageError(f"unknown option {unknown!r}")
+    arguments.refuse_unknown(choices, Choices.__annotations__)
     values = {name: value for name, value in choices.items() if value is not None}
     for name, value in values.items():
         if name == "language":
@@ -175,7 +152,7 @@ def _checked(choices: Mapping[str, Any]) -> dict[str, Any]:
         elif name == "ids":
             values[name] = _ids(value)
         elif name == "near_duplicates":
-            values[name] = max(min(value, _MAX_INTEGER), -1)
+            values[name] = max(min(value, MAX_INTEGER), -1)
         elif isinstance(value, str):
             arguments.text(value)
     return values

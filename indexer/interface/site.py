@@ -1,10 +1,8 @@
 """Publishing the site from Python."""
 
-import os
 from collections.abc import Sequence
-from pathlib import Path
 
-from indexer.arguments import Location, text
+from indexer.arguments import Location, path, strings, text
 from indexer.errors import UsageError
 from indexer.request import Progress
 from indexer.session import Row, Session
@@ -31,9 +29,8 @@ class Site(Session):
         collections and matches the saved filter. See docs/site.md.
         """
         conditions, collections = _limits("--where", where), _limits("--collection", collection)
-        if not os.fspath(out):
-            raise UsageError("the output folder's name is empty")
-        if templates is not None and not Path(templates).is_dir():
+        folder, own = path(out), None if templates is None else path(templates)
+        if own and not own.is_dir():
             raise UsageError(f"{templates}: no such folder of templates")
         self._require_index()
         for name in collections:
@@ -46,12 +43,12 @@ class Site(Session):
         if language not in (None, *LANGUAGES):
             raise UsageError(f"the site speaks {' or '.join(LANGUAGES)}, not {language!r}")
         order = Order(
-            Path(out),
+            folder,
             Selection(conditions, collections, filter and text(filter)),
             widen,
             title and text(title),
             language,
-            Path(templates) if templates is not None else None,
+            own,
             originals,
             progress or (lambda stage, done, total: None),
         )
@@ -60,7 +57,7 @@ class Site(Session):
 
 def _limits(option: str, given: str | Sequence[str] | None) -> tuple[str, ...]:
     """An empty value is refused: an unset variable in a script must not publish everything."""
-    values = [given] if isinstance(given, str) else given
-    if values is not None and not (values and all(map(str.strip, values))):
+    values = tuple(strings(given))
+    if given is not None and not (values and all(map(str.strip, values))):
         raise UsageError(f"{option} is empty; leave it out to publish without that limit")
-    return tuple(map(text, values or ()))
+    return values

@@ -1,9 +1,8 @@
 """Linking an archive in place from Python."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from indexer.arguments import Location, text, texts
+from indexer.arguments import Location, count, path, text, texts
 from indexer.errors import UsageError
 from indexer.session import Session
 
@@ -28,29 +27,24 @@ class Splicing(Session):
         `related` adds a list of related pages to each, and `data` names a JSON file for all lists.
         Returns the counts of pages, links and files.
         """
-        if "" in (archive, out, data):
-            raise UsageError("the name of a folder or file is empty")
+        folders, lists = (path(archive), path(out)), None if data is None else path(data)
         if heading is not None and not (related and text(heading).strip()):
             raise UsageError("--heading takes some words, and goes with --related")
-        if data is not None and Path(data).suffix.lower() != ".json":
+        if lists and lists.suffix.lower() != ".json":
             raise UsageError(f"{data}: --data takes the name of a .json file")
-        if threads is not None and threads < 1:
-            raise UsageError("threads must be 1 or more")
-        self._require_index()
         self._require_collection(collection)
 
         from indexer.publishing.splicing import copy
 
-        path = None if data is None else Path(data)
         choices = copy.Choices(
             collection,
             related,
             heading,
-            path,
+            lists,
             texts(exclude),
             follow_links,
-            threads,
+            None if threads is None else count("threads", threads),
             ignore_navigation,
         )
         with self._snapshot() as connection:
-            return copy.write(connection, Path(archive), Path(out), choices)
+            return copy.write(connection, *folders, choices)

@@ -1,6 +1,6 @@
 """Listing and naming clusters from Python."""
 
-from indexer.arguments import text
+from indexer.arguments import count, text
 from indexer.errors import UsageError
 from indexer.session import Row, Session
 from indexer.store.clusters import TOPICS
@@ -34,7 +34,6 @@ _UNASSIGNED = """
     FROM indexer.unassigned u JOIN indexer.documents d ON d.id = u.document_id
     WHERE u.method = %s ORDER BY d.collection, d.key
 """
-_LARGEST = 2**31 - 1
 
 
 class Topics(Session):
@@ -48,10 +47,8 @@ class Topics(Session):
 
     def topic_show(self, cluster: int, k: int | None = None) -> list[Row]:
         """A cluster's members, or its `k` most central ones."""
-        if k is not None and k < 1:
-            raise UsageError("k must be 1 or more")
         self._require_cluster(cluster)
-        return self._call(_MEMBERS, [cluster, k and min(k, _LARGEST)])
+        return self._call(_MEMBERS, [cluster, None if k is None else count("k", k)])
 
     def topic_unassigned(self, method: str = TOPICS) -> list[Row]:
         """The documents that a method was given and put in no cluster."""
@@ -76,7 +73,7 @@ class Topics(Session):
         self._call("DELETE FROM indexer_private.cluster_labels WHERE cluster_id = %s", [cluster])
 
     def _require_method(self, method: str) -> None:
-        methods = [row["method"] for row in self._call(_METHODS, [])]
+        methods = [row["method"] for row in self._call(_METHODS)]
         if method not in methods:
             raise UsageError(
                 f"no clusters are stored for the method {method[:200]!r}; "

@@ -1,14 +1,14 @@
 """The files that a user names: snippets, keys and stop words."""
 
 import logging
-import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from indexer import sources
+from indexer import arguments, sources
+from indexer.arguments import Location
 from indexer.errors import SourceError
 from indexer.sources import streams
 from indexer.sources.formats.content import UnreadableError, decode
@@ -30,9 +30,9 @@ _BEGINS_AS_JSON = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
 log = logging.getLogger("indexer")
 
 
-def read_lines(location: str | os.PathLike[str]) -> list[str]:
+def read_lines(location: Location) -> list[str]:
     """Without the space around them. Empty ones stay, so that positions are line numbers."""
-    path = Path(location).expanduser()
+    path = arguments.path(location)
     if path == streams.STDIN:
         sources.check(path)
     with streams.unpacked(path) as file:
@@ -45,9 +45,9 @@ def read_lines(location: str | os.PathLike[str]) -> list[str]:
         raise SourceError(f"{streams.name(path)}: {error}") from None
 
 
-def read_snippets(location: str | os.PathLike[str], given: Mapping[str, Any]) -> Iterator[Document]:
+def read_snippets(location: Location, given: Mapping[str, Any]) -> Iterator[Document]:
     """A text file has a snippet a line, keyed by its number. All else is read as a run reads it."""
-    path, options = Path(location).expanduser(), Options(**given)
+    path, options = arguments.path(location), Options(**given)
     if options.input_format == LINES or (not options.input_format and _holds_lines(path)):
         lines = enumerate(read_lines(path), 1)
         yield from (Document(str(number), "", line.encode()) for number, line in lines if line)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, TypedDict
 
+from indexer.arguments import Location, refuse_unknown
 from indexer.errors import UsageError
 from indexer.store.clusters import TOPICS
 
@@ -40,7 +41,7 @@ class TreeArguments(TypedDict, total=False):
 
     tree: str | None
     terminals: bool | None
-    stop_words: str | os.PathLike[str] | Iterable[str] | None
+    stop_words: Location | Iterable[str] | None
     stemmer: str | Callable[[str], str] | None
 
 
@@ -116,8 +117,7 @@ def _refuse_others(values: Mapping[str, Any], allowed: tuple[str, ...], user: st
 
 
 def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    for unknown in given.keys() - {field.name for field in fields(Options)}:
-        raise UsageError(f"unknown option {unknown!r}")
+    refuse_unknown(given, (field.name for field in fields(Options)))
     values = {name: value for name, value in given.items() if value is not None}
     for name, value in values.items():
         if name in _CHOICES and value not in _CHOICES[name]:

@@ -26,7 +26,7 @@ from indexer.store.clusters import TOPICS
 from indexer.text.lexicon import Lexicon
 from indexer.text.vocabulary import resolve
 
-Source = str | os.PathLike[str] | Iterable[str | Mapping[str, Any]]
+Source = arguments.Location | Iterable[str | Mapping[str, Any]]
 
 
 def cluster_snippets(
@@ -66,7 +66,7 @@ def cluster_snippets(
 
 def overlap_snippets(
     snippets: Source,
-    keys: Iterable[str | int] = (),
+    keys: Iterable[arguments.Key] = (),
     *,
     language: str | None = None,
     fields: Mapping[str, str] | None = None,
@@ -77,7 +77,7 @@ def overlap_snippets(
     chosen = options.of_overlap(given)
     texts = Snippets(snippets, language, fields, input_format)
     rows = {key: row for row, key in enumerate(texts.keys)}
-    wanted = dict.fromkeys(map(str, keys)) or rows
+    wanted = dict.fromkeys(arguments.strings(keys)) or rows
     for key in sorted(wanted.keys() - rows.keys()):
         raise UsageError(f"there is no snippet with the key {key[:200]!r}")
     return overlaps(texts, {rows[key]: {"key": key} for key in wanted}, chosen)

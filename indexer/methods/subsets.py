@@ -31,9 +31,9 @@ class Subsets(Session):
     def _chosen(self, given: Mapping[str, Any], keyed: Sequence[int] | None) -> list[int] | None:
         """The ids of the documents that meet every choice, or None if there is no choice."""
         collection, where, query, text, k = map(given.get, SubsetArguments.__annotations__)
-        if k is not None and (text is None or not 1 <= k < 2**31):
+        if k is not None and (text is None or not 1 <= k <= arguments.MAX_INTEGER):
             raise UsageError("-k says how many results of --similar-to to take: 1 or more")
-        self._require_collection(collection := collection and arguments.text(collection))
+        self._require_collection(collection)
         sets: list[Iterable[int]] = [] if keyed is None else [keyed]
         if collection:
             rows = self.sql("SELECT id FROM indexer.documents WHERE collection = %s", [collection])
@@ -50,18 +50,14 @@ class Subsets(Session):
 
     def _ids_of(self, keys: Sequence[Any], collections: Iterable[str | None]) -> list[int]:
         """Each key comes with its collection, or None."""
-        keys = [arguments.text(str(key)) for key in keys]
+        keys = arguments.strings(keys)
         found: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for row in self.sql(_BY_KEY, [keys]):
             found[row["key"]][row["collection"]] = row["id"]
-        ids = []
+        ids: list[int] = []
         for key, collection in zip(keys, collections, strict=False):
             own = [number for name, number in found[key].items() if collection in (None, name)]
-            if not own:
-                self._require_document(key, collection)
-            if len(own) > 1:
-                raise UsageError(f"the key {key!r} is in several collections; name one")
-            ids += own
+            ids += own if len(own) == 1 else [self._only_document(key, collection)["id"]]
         return ids
 
     def _results(self, columns: dict[str, Sequence[Any]], collection: str | None) -> list[int]:
@@ -71,7 +67,7 @@ class Subsets(Session):
         values = columns[name or min(columns)]
         filled = [row for row, value in enumerate(values) if value is not None]
         values = [values[row] for row in filled]
-        if name == "key" or not all(isinstance(value, int) for value in values):
+        if name == "key" or not all(type(value) is int for value in values):
             names = columns.get("collection")
             return self._ids_of(values, (names[row] if names else collection for row in filled))
         known = self.sql("SELECT id FROM indexer.documents WHERE id = ANY(%s::bigint[])", [values])

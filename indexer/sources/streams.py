@@ -15,9 +15,10 @@ from typing import Any
 
 from xxhash import xxh3_64
 
+from indexer import request
 from indexer.errors import SourceError
 
-STDIN = Path("-")
+STDIN = Path(request.STDIN)
 
 _UNPACKERS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,

@@ -84,6 +84,11 @@ def test_a_mistake_gets_one_line_and_its_exit_code(command, index, write_jsonl, 
         (3, "gone.jsonl: no such file", "run", tmp_path / "gone.jsonl"),
         (3, "line 2: the id 'd00000'", "run", write_jsonl(RECORDS[:1] * 2, "twice.jsonl")),
         (3, "bad.jsonl, line 1", "run", write_jsonl([{"id": 1}], "bad.jsonl")),
+        (3, "~draft.txt: cannot be read", "similar", "--file", "~draft.txt"),
+        (3, "~hits.txt: no such file", "cluster", "--snippets", "~hits.txt"),
+        (2, "~maps/a.svg: cannot be written", "map", "d00000", "-o", "~maps/a.svg"),
+        (2, "name of a file or folder is empty", "lexicon", "import", "", "--language", "cy"),
+        (2, "the key 'True'", "cluster", "--query", "SELECT true"),
         (4, "syntax error", "sql", "SELEKT"),
         (6, "--allow-removal", "run", write_jsonl(RECORDS[:1])),
     ]:
@@ -92,6 +97,12 @@ def test_a_mistake_gets_one_line_and_its_exit_code(command, index, write_jsonl, 
         [line] = result.err.splitlines()
         assert line.startswith("indexer: ") and message in line
     assert index.documents() == before and not (tmp_path / "none").exists()
+
+
+def test_a_tilde_is_the_home_folder(index, write_jsonl, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write_jsonl(RECORDS[:2])
+    assert len(index.run("~/archive.jsonl", dry_run=True)) == 2
 
 
 def test_a_password_in_the_wrong_place_is_neither_shown_nor_stored(command, index, write_jsonl):

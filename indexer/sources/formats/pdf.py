@@ -50,9 +50,8 @@ def parse(data: bytes) -> Content:
 def _lines(page: pdfium.PdfPage) -> Iterator[_Line]:
     with closing(page), closing(page.get_textpage()) as layer:
         for line in _LINE.finditer(layer.get_text_range()):
-            middle = (
-                line.start() + line.end() - 1
-            ) // 2  # Bullets and footnote marks are not here.
+            # A line is measured in its middle too, where no bullet or footnote mark stands.
+            middle = (line.start() + line.end() - 1) // 2
             boxes = [
                 layer.get_charbox(max(index, 0), loose=True)
                 for position in (line.start(), middle, max(middle - 1, line.start()))
