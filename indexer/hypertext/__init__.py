@@ -1,1 +1,1 @@
-"""Links between documents."""
+"""Anchors, maps, charts and pages, made from plain values, and the folder that holds them."""

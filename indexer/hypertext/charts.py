@@ -1,11 +1,4 @@
-"""Bar charts of link strength and links per document (Quasthoff and Wolff, figures 3 and 4).
-
-For a site, with `CSS` in its stylesheet and `figures` from `indexer.publishing.statistics`:
-
-    chart_svg(strength_chart(figures.strengths), "sim2", "Edges (log scale)",
-              ("within a collection", "between collections"))
-    chart_svg(degree_chart(figures.degrees), "Kanten", "Dokumente", thousands=".")
-"""
+"""Bar charts of link strength and links per document (Quasthoff and Wolff, figures 3 and 4)."""
 
 import math
 from collections.abc import Mapping, Sequence

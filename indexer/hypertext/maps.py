@@ -1,9 +1,5 @@
 """The documents around a start document as SVG (Quasthoff and Wolff, figures 1 and 2).
 
-For a site: put `CSS` into the stylesheet, load the graph once with
-`indexer.publishing.graph.load_graph`, and call `inline_maps` for many pages. The page may set the
-colours `--map-ink`, `--map-edge` and `--map-faint`, and `--map-paper` to that behind the map.
-
 Sizes and weights come in a few coarse steps, so most changes to an archive leave a map as it is.
 """
 
@@ -21,7 +17,6 @@ from indexer.hypertext.lettering import BOLD, FONTS, ems, wrap, xml_text
 from indexer.hypertext.neighbourhoods import Graph, Neighbourhood, neighbourhood
 
 NARROW = 392  # Legible when shrunk to a phone's width.
-LINES = 2  # For each document, besides the one to the document that brought it.
 
 _WIDE = 520
 _MAX_ON_RING = 12
@@ -73,12 +68,12 @@ def inline_maps(
     href: Callable[[int], str | None],
     name: str = "",
 ) -> Iterator[str]:
-    """For each start an `<svg class="map">` for an HTML page, or "" if it has no neighbour.
+    """For each start an `<svg class="map">` for a page that has `CSS`, or "" if it is alone.
 
-    `title` and `href` take a document's id and return plain text, which is escaped here. Pass
-    something to show for a document without a title. `name` is what a screen reader calls the map.
+    `title` and `href` take a document's id and return plain text, which is escaped here.
+    `name` is what a screen reader calls the map.
     """
-    arounds = [neighbourhood(graph, start, lines=LINES) for start in starts]
+    arounds = [neighbourhood(graph, start) for start in starts]
     for around, order in zip(arounds, _ring_orders(arounds), strict=True):
         start, *others = around.ids
         if not others:

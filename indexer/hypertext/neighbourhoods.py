@@ -7,6 +7,7 @@ from typing import Protocol
 NEAREST = 10  # The documents that the start brings into a map.
 FURTHER = 2  # Those that each other document brings.
 MAX_DOCUMENTS = 200
+_LINES = 2  # For each document, besides the one to the document that brought it.
 # A neighbour without an edge is noise if its score is both weak and a small part of the best one.
 _WEAK, _FAR_BEHIND = 0.1, 6
 
@@ -30,12 +31,9 @@ class Neighbourhood:
 
 
 def neighbourhood(
-    graph: Graph, start: int, depth: int = 1, nearest: int = NEAREST, lines: int | None = None
+    graph: Graph, start: int, depth: int = 1, nearest: int = NEAREST
 ) -> Neighbourhood:
-    """The documents within `depth` steps, and the pairs among them.
-
-    With `lines`, a document adds only that many of its best pairs to those that brought one in.
-    """
+    """The documents within `depth` steps, and the pairs among them that get a line."""
     ids, parents, depths, places = [start], [0], [0], {start: 0}
     pairs: dict[Pair, tuple[float, int]] = {}
     lists = []
@@ -54,7 +52,7 @@ def neighbourhood(
                     parents.append(place)
                     depths.append(depths[place] + 1)
     for place, (others, strengths, sim2s) in enumerate(lists):
-        left = len(others) if lines is None else lines
+        left = _LINES
         for rank, other in enumerate(others):
             if other in places and (end := places[other]) != parents[place]:
                 pair = (place, end) if place < end else (end, place)

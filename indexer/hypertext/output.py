@@ -12,7 +12,7 @@ import logging
 import os
 import stat
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -247,7 +247,7 @@ class Output:
                 os.rmdir(name, dir_fd=self._root)
 
     def _some(self, names: list[str]) -> str:
-        return f"{self.folder / names[0]}" + f" and {len(names) - 1:,} more" * (len(names) > 1)
+        return first_of([self.folder / name for name in names])
 
     @contextmanager
     def _reporting(self, name: str) -> Iterator[None]:
@@ -255,6 +255,11 @@ class Output:
             yield
         except OSError as error:
             raise UsageError(f"{self.folder / name}: cannot be written: {error.strerror}") from None
+
+
+def first_of(files: Sequence[str | Path]) -> str:
+    """Stands for them all in a message."""
+    return f"{files[0]}" + f" and {len(files) - 1:,} more" * (len(files) > 1)
 
 
 def _is_name(name: str) -> bool:

@@ -22,7 +22,7 @@ class Shown:
     stand_ins: Array  # By a leader's id: the published document that stands for it, or 0.
 
     @classmethod
-    def load(cls, connection: Connection, published: Iterable[int] | None) -> "Shown":
+    def load(cls, connection: Connection, published: Iterable[int] | None = None) -> "Shown":
         ids, leaders = columns(connection, _IN_KEY_ORDER, id=np.int32, leader=np.int32)
         stand_ins = np.zeros(ids.max(initial=0) + 1, np.int32)
         if published is not None:
@@ -61,12 +61,12 @@ class WholeGraph:
         return self.edge_counts[self.leaders[document]]
 
 
-def load_graph(connection: Connection, published: Iterable[int] | None = None) -> WholeGraph:
-    """The graph among the `published` document ids, or all. Call it in a repeatable-read snapshot.
+def load_graph(connection: Connection, shown: Shown | None = None) -> WholeGraph:
+    """The graph among the `shown` documents, or all. Call it in a repeatable-read snapshot.
 
     No other document is listed or counted. It takes 12 bytes for each neighbour.
     """
-    shown = Shown.load(connection, published)
+    shown = shown or Shown.load(connection)
     size = len(shown.stand_ins)
     types = {"document_id": np.int32, "neighbour_id": np.int32, "rank": np.int32, "score": "f4"}
     parts = [(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))]

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from indexer.hypertext.graphml import graphml
-from indexer.hypertext.maps import LINES, map_file
+from indexer.hypertext.maps import map_file
 from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, Neighbourhood, Related, neighbourhood
+from indexer.hypertext.site.addresses import host_of
 from indexer.store.database import Connection
 
 log = logging.getLogger("indexer")
 
 _FULL_SIM2 = 30  # On a map of edges, a line with this sim2 counts as a score of 1.
 _FIELD = re.compile(r"\{(key|collection|id)\}")
-_WEB = re.compile(r"https?://", re.IGNORECASE)
 
 _LABEL = r"""coalesce(nullif(btrim(title), ''),
                       nullif(btrim(regexp_replace(left(body, 200), '\s+', ' ', 'g')), ''), key)"""
@@ -104,7 +104,7 @@ class _StoredGraph:
         return count
 
     def around(self, scope: Scope) -> Neighbourhood:
-        around = neighbourhood(self, scope.leader, scope.depth, scope.nearest, LINES)
+        around = neighbourhood(self, scope.leader, scope.depth, scope.nearest)
         if len(around.ids) == 1:
             lacking = f"edge with a sim2 of {scope.min_sim2}" if scope.min_sim2 else "neighbour"
             log.warning("the document has no %s, so it is alone on its map", lacking)
@@ -125,7 +125,7 @@ def svg(connection: Connection, scope: Scope, width: int | None, href: str | Non
         if href:
             values = {"key": key.lstrip("/"), "collection": collection, "id": str(one)}
             return _FIELD.sub(lambda field: quote(values[field[1]]), href)
-        return url if url and _WEB.match(url) else _original(folders.get(collection), key)
+        return url if host_of(url) else _original(folders.get(collection), key)
 
     def tooltip(one: int) -> str:
         label, _, key, _ = documents[one]

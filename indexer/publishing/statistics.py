@@ -4,18 +4,15 @@ All figures but `documents` and `copies` count a group of copies as one text.
 """
 
 from collections import Counter
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from indexer.publishing.columns import Array, columns
 from indexer.publishing.graph import Shown
+from indexer.session import Row
 from indexer.store.database import Connection
-
-Row = dict[str, Any]
 
 LISTED_TERMS = 15
 
@@ -42,15 +39,14 @@ class Statistics:
     terms: list[Row]  # term, texts, productive: all unproductive ones, then the next commonest
 
 
-def load_statistics(connection: Connection, published: Iterable[int] | None = None) -> Statistics:
-    """Over the `published` document ids, or all. Call it in a repeatable-read snapshot.
+def load_statistics(connection: Connection, shown: Shown | None = None) -> Statistics:
+    """Over the `shown` documents, or all. Call it in a repeatable-read snapshot.
 
     No other document is counted, and no term or collection of only such documents is named.
-    `indexer.hypertext.charts` draws `strengths` and `degrees`.
     """
     with ThreadPoolExecutor(1) as meanwhile:
         meanwhile.submit(_load_kernels)
-        return _statistics(connection, Shown.load(connection, published))
+        return _statistics(connection, shown or Shown.load(connection))
 
 
 def _load_kernels() -> None:

@@ -39,7 +39,7 @@ def test_a_neighbourhood_grows_by_steps_up_to_a_limit():
     graph = RandomGraph(2000)
     sizes = [len(neighbourhood(graph, 0, depth).ids) for depth in (1, 2, 3, 9)]
     assert sizes == [11, 31, 71, MAX_DOCUMENTS]
-    around = neighbourhood(graph, 0, 2, nearest=4, lines=2)
+    around = neighbourhood(graph, 0, 2, nearest=4)
     assert around.ids[1:5] == graph.related(0)[0][:4]
     for place, parent in list(enumerate(around.parents))[1:]:
         assert around.ids[place] in graph.related(around.ids[parent])[0]

@@ -8,7 +8,7 @@ import pytest
 
 from indexer import Index, UsageError
 from indexer.publishing import columns
-from indexer.publishing.graph import load_graph
+from indexer.publishing.graph import Shown, load_graph
 from tests.cli.conftest import command  # noqa: F401
 
 SVG, GRAPHML = "{http://www.w3.org/2000/svg}", "{http://graphml.graphdrawing.org/xmlns}"
@@ -61,12 +61,12 @@ def test_the_loaded_graph_is_that_of_the_published_documents(connection, monkeyp
         if one in published and other in stand_ins:
             sim2 = edges.get(frozenset([published[one], other]), 0)
             lists[one].append((stand_ins[other], pytest.approx(score), sim2))
-    graph = load_graph(connection, None if step == 1 else published)
+    graph = load_graph(connection, None if step == 1 else Shown.load(connection, published))
     assert len(edges) > 50
     for one, leader in published.items():
         assert list(zip(*graph.related(one), strict=True)) == lists[one]
         assert graph.edge_count(one) == counts[leader]
-    assert len(load_graph(connection, []).neighbours) == 0
+    assert len(load_graph(connection, Shown.load(connection, [])).neighbours) == 0
 
 
 def test_a_map_shows_the_best_neighbours_and_their_sim2(index):

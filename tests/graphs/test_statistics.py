@@ -9,6 +9,7 @@ from statistics import mean
 import pytest
 
 from indexer import Index
+from indexer.publishing.graph import Shown
 from indexer.publishing.statistics import load_statistics
 from tests.cli.conftest import command  # noqa: F401
 
@@ -40,7 +41,8 @@ def test_the_figures_are_those_of_the_published_documents(connection, hidden):
     unproductive = {(t, len(some)) for (t, productive), some in holders.items() if not productive}
     assert edges and unproductive and degrees.keys() != homes.keys()
 
-    figures = load_statistics(connection, [one for one, _, _ in documents] if hidden else None)
+    shown = Shown.load(connection, [one for one, _, _ in documents]) if hidden else None
+    figures = load_statistics(connection, shown)
     assert figures.summary == pytest.approx(
         {
             "documents": len(documents),

@@ -161,7 +161,7 @@ def test_on_a_map_nothing_overlaps_or_is_cut_off_and_tab_reaches_every_node(brow
         for size in range(2, 14)
     ]
     for depth, nearest, width in (1, 12, 392), (1, 20, None), (2, 10, 392), (3, 10, None):
-        around = neighbourhood(graph := RandomGraph(300), 1, depth, nearest, maps.LINES)
+        around = neighbourhood(graph := RandomGraph(300), 1, depth, nearest)
         drawn.append(maps.map_file(graph, around, title, lambda _: None, str, ["A note"], width))
     with browser.new_page(viewport={"width": 3000, "height": 600}) as page:
         page.set_content(f"<style>{maps.CSS}</style><body dir=rtl>{''.join(drawn)}")

@@ -106,7 +106,7 @@ class DocumentPages:
         sources = dict.fromkeys(
             one for one, inline in links.incoming if inline or one not in listed
         )
-        host = addresses.host_of(document.url) if document.url else None
+        host = addresses.host_of(document.url)
         return self.theme.page(
             "document.html",
             entry.address,

@@ -77,7 +77,7 @@ def _files(
     catalogue = load_catalogue(connection, shown)
     entries, theme = catalogue.entries, _theme(order, catalogue)
     topics, narrowest = load_topics(connection, shown, entries, theme.say.topic)
-    graph, terms = load_graph(connection, shown.ids), load_terms(connection, shown)
+    graph, terms = load_graph(connection, shown), load_terms(connection, shown)
     by_language = {language: lexicons.load(reader, language) for language in catalogue.languages}
     render = DocumentPages(theme, entries, narrowest, graph, terms, by_language).render
     originals = Originals(reader, output, catalogue.collections if copies else set())
@@ -87,7 +87,7 @@ def _files(
     forks = Forks(render, search.word_files, worthwhile=len(entries) >= _FORK_FROM)
     with forks, tempfile.TemporaryFile() as scratch:
         rendered = forks.map(render, shards)
-        statistics = StatisticsPage(load_statistics(connection, shown.ids))
+        statistics = StatisticsPage(load_statistics(connection, shown))
         index, done = search.SearchIndex(scratch), 0
         yield from theme.assets()
         yield from listings.pages(theme, entries.values(), topics)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from indexer.errors import SourceError, UsageError
-from indexer.hypertext.output import Output
+from indexer.hypertext.output import Output, first_of
 from indexer.hypertext.site import addresses
 from indexer.hypertext.site.catalogue import Entry, Original
 from indexer.hypertext.site.documents import Document
@@ -71,13 +71,9 @@ class Originals:
         return copies
 
     def report(self) -> None:
-        if changed := self._changed:
-            more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
-            log.warning(
-                "%s%s: not as it was indexed, so not copied; first do: indexer run",
-                changed[0],
-                more,
-            )
+        if self._changed:
+            files = first_of(self._changed)
+            log.warning("%s: not as it was indexed, so not copied; first do: indexer run", files)
 
     def _find(self, collection: Collection) -> None:
         options = collection.options

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from indexer.errors import SourceError, UsageError
-from indexer.hypertext.output import Output
+from indexer.hypertext.output import Output, first_of
 from indexer.publishing.splicing import data, files, stored
 from indexer.publishing.splicing.markup import HEADINGS
 from indexer.publishing.splicing.page import CHANGED, Page, Spliced, kind_of, splice
@@ -88,8 +88,7 @@ def write(connection: Connection, archive: Path, out: Path, choices: Choices) ->
                 raise files.unreadable(archive / name, error) from None
         for notice, names in notices.items():
             level = logging.INFO if notice.endswith(files.HIDDEN) else logging.WARNING
-            more = f" and {len(names) - 1:,} more" * (len(names) > 1)
-            log.log(level, "%s%s: %s", min(names), more, notice)
+            log.log(level, "%s: %s", first_of(sorted(names)), notice)
         if counts["in_navigation"] > counts["links"]:
             log.warning(_IN_NAVIGATION, f"{counts['in_navigation']:,}")
         changes = output.finish()
