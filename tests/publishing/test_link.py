@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.linking import faults
 from indexer import Index, SourceError, UsageError
+from indexer.sources import formats
 from tests.samples import url_with
 
 PROSE = "The keeper opens the hive in spring, and counts the frames of brood and the drones."
@@ -156,3 +157,12 @@ def test_the_data_file_replaces_no_other(index, moved, tmp_path):
     with pytest.raises(UsageError, match="holds other data"):
         index.link(moved, tmp_path / "out", data=moved / "menu.json")
     assert (moved / "menu.json").read_text() == '{"top": ["Home"]}'
+
+
+@pytest.mark.parametrize("limit", [10**6, 1000], ids=["edited", "grown past the limit"])
+def test_a_changed_page_is_copied_and_counted(index, moved, tmp_path, caplog, monkeypatch, limit):
+    monkeypatch.setitem(formats._FORMATS, "html", formats.Format("html", limit))
+    (moved / "skep.html").write_text(text := f"<p>Propolis. {PROSE * 20}")
+    assert index.link(moved, tmp_path / "out", related=True)["skipped"] == 1
+    assert contents(tmp_path / "out")["skep.html"] == text
+    assert "skep.html: copied without links: changed since the last run" in caplog.text

@@ -229,9 +229,9 @@ def test_no_block_in_code_that_is_left_open():
     assert splice(page_of("page.md", data, related=[COMB]), data).data == data
 
 
-def test_a_changed_page_is_left_as_it_is():
+def test_a_changed_page_is_refused():
     result = splice(page_of("page.html", b"<p>Wax melts."), b"<p>Wax burns.")
-    assert (result.data, result.problem) == (b"<p>Wax burns.", CHANGED)
+    assert (result.data, result.problem) == (b"", CHANGED)
 
 
 def soup(pieces):

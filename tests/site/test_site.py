@@ -186,9 +186,16 @@ def test_templates_can_be_extended_and_a_mistake_in_one_is_placed(archive, tmp_p
     assert (result["documents"], result["address"]) == (0, (empty.folder / "index.html").as_uri())
     assert {page.css_first("footer").text() for page in empty.pages.values()} == {"<Ours>"}
     assert empty.files["style.css"].endswith(b"teal }")
-    (mine / "base.html").write_text(template)
-    with pytest.raises(UsageError, match=r"base\.html, line 2: 'NAME' is undefined"):
-        archive.index.site(empty.folder, where="false", templates=mine)
+    for content, message in [
+        (template, r"base\.html, line 2: 'NAME' is undefined"),
+        (template.replace("default/", ""), r"base\.html, line 1: it uses itself"),
+        (template.replace("NAME", "'Größe'"), r"^\S*mine/base\.html: save it as UTF-8$"),
+    ]:
+        (mine / "base.html").write_text(content, "latin-1")
+        with pytest.raises(UsageError, match=message):
+            archive.index.site(empty.folder, where="false", templates=mine)
+    with pytest.raises(UsageError, match="--templates a folder of its own"):
+        archive.index.site(empty.folder, where="false", templates=empty.folder)
 
 
 @pytest.mark.parametrize(

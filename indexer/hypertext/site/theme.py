@@ -36,6 +36,14 @@ class _Generator(CodeGenerator):
         self.writeline(f"from {__name__} import escaped as escape")
 
 
+class _Loader(jinja2.FileSystemLoader):
+    def get_source(self, environment: jinja2.Environment, template: str) -> Any:
+        try:
+            return super().get_source(environment, template)
+        except UnicodeDecodeError:
+            raise UsageError(f"{Path(self.searchpath[0], template)}: save it as UTF-8") from None
+
+
 class Theme:
     """A user's template may extend the one that it replaces, as `default/NAME`."""
 
@@ -45,9 +53,7 @@ class Theme:
         self._folders = [folder, _OURS] if folder else [_OURS]
         defaults = jinja2.PrefixLoader({"default": jinja2.FileSystemLoader(_OURS)})
         self._environment = environment = jinja2.Environment(
-            loader=jinja2.ChoiceLoader(
-                [jinja2.FileSystemLoader(self._folders, "utf-8-sig"), defaults]
-            ),
+            loader=jinja2.ChoiceLoader([_Loader(self._folders, "utf-8-sig"), defaults]),
             autoescape=True,
             auto_reload=False,
             trim_blocks=True,
@@ -79,13 +85,15 @@ class Theme:
             page = self._template(template).render(values, heading=heading, section=section)
             return address, page.encode()
         except Exception as error:  # A template can fail in any way that Python can.
-            if len(self._folders) == 1:
+            if len(self._folders) == 1 or isinstance(error, UsageError):
                 raise
             frames = traceback.extract_tb(error.__traceback__)
             places = [
                 f"{f.filename}, line {f.lineno}" for f in frames if f.filename.endswith(".html")
             ]
             cause = f"no template {error}" if isinstance(error, jinja2.TemplateNotFound) else error
+            if isinstance(error, RecursionError):
+                cause = 'it uses itself, whereas ours is called "default/NAME"'
             place = places[-1] if places else self._folders[0]
             raise UsageError(f"{place}: {cause}; mend the template and run again") from None
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import psycopg
 
-from indexer.errors import DatabaseError
+from indexer.errors import DatabaseError, UsageError
 from indexer.hypertext.output import Output
 from indexer.hypertext.site import listings, search
 from indexer.hypertext.site.catalogue import File
@@ -51,6 +51,8 @@ class Order:
 
 
 def build(database: Database, order: Order) -> dict[str, Any]:
+    if order.templates and order.templates.resolve() == order.out.resolve():
+        raise UsageError(f"{order.out}: is the site; give --templates a folder of its own")
     with _snapshot(database) as (connection, reader):
         refuse_sources(reader, order.out)
         published = order.selection.ids(connection)

@@ -68,12 +68,12 @@ def write(connection: Connection, archive: Path, out: Path, choices: Choices) ->
                 to_copy.pop(name, None)
         pages = _pages(stored.with_links(connection, documents), home, choices)
         for page, result in _spliced(archive, pages, choices.threads):
-            output.write(page.file.path, result.data)
-            del to_copy[page.file.path]
             if result.problem:
                 notices[f"copied without links: {result.problem}"].append(page.file.path)
                 counts["skipped"] += 1
                 continue
+            output.write(page.file.path, result.data)
+            del to_copy[page.file.path]
             if result.base_is_assumed:
                 notices[_ASSUMED].append(page.file.path)
             counts.update(
@@ -112,16 +112,16 @@ def _pages(documents: Iterable[stored.Linked], home: str, choices: Choices) -> I
 def _spliced(
     archive: Path, pages: Iterable[Page], threads: int | None
 ) -> Iterator[tuple[Page, Spliced]]:
-    queue: deque[tuple[Page, bytes, Spliced | Outcome | Future[Spliced | Outcome]]] = deque()
+    queue: deque[tuple[Page, int, Spliced | Outcome | Future[Spliced | Outcome]]] = deque()
     ahead = 0
 
     def finished() -> tuple[Page, Spliced]:
         nonlocal ahead
-        page, content, result = queue.popleft()
-        ahead -= len(content)
+        page, size, result = queue.popleft()
+        ahead -= size
         result = result.result() if isinstance(result, Future) else result
         if isinstance(result, Outcome):  # The parser crashed or hung.
-            result = Spliced(content, problem=result.problem)
+            result = Spliced(problem=result.problem)
         return page, result
 
     with closing(Pool(Options(processes=threads))) as pool:
@@ -129,16 +129,15 @@ def _spliced(
             path, kind = archive / page.file.path, kind_of(page.file.path)
             assert kind
             try:
-                if path.stat().st_size > kind.max_bytes:  # It has grown, and is copied as it is.
-                    log.warning("%s: copied without links: %s", page.file.path, CHANGED)
+                if path.stat().st_size > kind.max_bytes:
+                    yield page, Spliced(problem=CHANGED)
                     continue
                 content = path.read_bytes()
             except OSError as error:
                 raise files.unreadable(path, error) from None
-            queue.append(
-                (page, content, pool.run(kind, len(content), partial(splice, page, content)))
-            )
-            ahead += len(content)
+            size = len(content)
+            queue.append((page, size, pool.run(kind, size, partial(splice, page, content))))
+            ahead += size
             while len(queue) > _AHEAD_PAGES or ahead > _AHEAD_BYTES:
                 yield finished()
         while queue:

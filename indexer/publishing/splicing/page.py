@@ -42,7 +42,7 @@ class Page(NamedTuple):
 
 
 class Spliced(NamedTuple):
-    data: bytes
+    data: bytes = b""  # Empty if there is a problem
     links: int = 0
     already_linked: int = 0
     related: int = 0
@@ -66,9 +66,9 @@ def splice(page: Page, data: bytes) -> Spliced:
             raise UnicodeError
         return _splice(page, data, source, (codec, errors))
     except UnicodeError:
-        return Spliced(data, problem="in an encoding that cannot be written back; save it as UTF-8")
+        return Spliced(problem="in an encoding that cannot be written back; save it as UTF-8")
     except (UnreadableError, RecursionError):  # It could be read when it was indexed.
-        return Spliced(data, problem=CHANGED)
+        return Spliced(problem=CHANGED)
 
 
 def _codec(data: bytes) -> str:
@@ -100,7 +100,7 @@ def _splice(page: Page, data: bytes, source: str, encoding: tuple[str, str]) -> 
     if sha256(reading.body.encode()).digest() != page.digest:  # Or the marks swayed the reader.
         document = formats.parse(kind, page.file.path, data, Options(drafts=True)).document
         if not document or sha256(document.body).digest() != page.digest:
-            return Spliced(data, problem=CHANGED)
+            return Spliced(problem=CHANGED)
 
     wanted = new_to_content = _unlinked(page.links, addresses)
     if not page.ignore_navigation:
