@@ -18,6 +18,7 @@ _SHORT_HASH = 12  # Hexadecimal digits. The first two name a folder.
 _MARKS = regex.compile(r"\p{M}+")
 _EXTENSION = re.compile(r"\.[a-z]{2,8}$")
 _NO_SLUG = re.compile("[^a-z0-9]+")
+_WEB = re.compile(r"(?i)(https?://[^\x00-\x1f\\/]++)[^\x00-\x1f\\]*")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
@@ -63,9 +64,8 @@ def root_from(address: str) -> str:
 
 def host_of(url: str | None) -> str | None:
     """None unless the URL is a web address, and so safe to link to."""
+    web = _WEB.fullmatch(url or "")
     try:
-        parts = urlsplit(url or "")
-        is_web = re.match(r"(?i)https?://[^\x00-\x1f\\]+\Z", url or "")
-        return parts.hostname if is_web else None
+        return urlsplit(web[1]).hostname if web else None  # Without the path, its cache serves.
     except ValueError:
         return None

@@ -16,6 +16,7 @@ _ITEM = re.compile(r"\s|[-*•>|]|\(?\w{1,2}[.)] ")
 _SENTENCE = re.compile(r".{25,}?[^\W\d_]{4}[\"“”)]?[.!?](?= [^a-z]|$)")
 _TITLE_LENGTH, _TITLE_SENTENCE = 80, 140
 _HEADING = re.compile(r"(?:[\d.]{1,8} )?[^\W\d_][\w ,:'’\"„“”&/–-]{1,70}(?:\w|\?)")
+_HEADING_LENGTH = 81  # The most that the pattern matches, and quicker to test.
 _SECTION = 120  # The least length of the paragraph after a heading.
 
 
@@ -70,7 +71,8 @@ def title_from(body: str) -> str:
 
 def _is_heading(body: str, start: int, end: int) -> bool:
     """A short line that neither is a sentence nor looks like code."""
-    return bool(_HEADING.fullmatch(body, start, end)) and not body[start].islower()
+    is_short = end - start <= _HEADING_LENGTH
+    return is_short and not body[start].islower() and bool(_HEADING.fullmatch(body, start, end))
 
 
 def _is_title(text: str, title: str) -> bool:

@@ -40,10 +40,13 @@ class Forks:
             self._pool = ProcessPoolExecutor(min(cores(), _MOST), context, _start, functions)
 
     def __enter__(self) -> Self:
+        if self._pool:
+            gc.freeze()  # A collection, here or there, would touch and so copy every shared object.
         return self
 
     def __exit__(self, kind: object, failure: object, trace: object) -> None:
         if self._pool:
+            gc.unfreeze()
             self._pool.shutdown(cancel_futures=True)
         if isinstance(failure, BrokenProcessPool):
             raise IndexerError("a rendering process was killed, perhaps for lack of memory")
@@ -66,7 +69,6 @@ def _results(waiting: deque[Future[T]], later: Iterator[Future[T]]) -> Iterator[
 def _start(*functions: Callable[[Any], Any]) -> None:
     global _inherited
     _inherited = functions
-    gc.freeze()  # A collection would touch, and so copy, every shared object.
     gc.set_threshold(_NEW_OBJECTS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
