@@ -1,6 +1,7 @@
 """The nightly run."""
 
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -21,10 +22,11 @@ from indexer.stages.clock import Clock
 from indexer.stages.documents import Change
 from indexer.stages.plan import plan
 from indexer.store import lexicons
+from indexer.store.queries import Query
 from indexer.store.state import State
-from indexer.store.writer import Scan, Writer
+from indexer.store.writer import Writer
 
-_READS: tuple[str | Scan, ...] = (
+_READS: tuple[Query[Any], ...] = (
     *descriptors.READS,
     *mentions.READS,
     *neighbours.READS,
@@ -46,7 +48,7 @@ def run_stages(
     with clock.stage("documents") as workers:
         # As soon as a change is likely, PostgreSQL starts on what the later stages will read.
         # A rebuild has no use for the stored vectors and lists.
-        read_ahead = cache(partial(writer.prefetch, *(() if request.rebuild else _READS)))
+        read_ahead = cache(partial(writer.before.prefetch, *(() if request.rebuild else _READS)))
         change = documents.update(writer, request, state.last_document_id, read_ahead, workers)
         if request.until == "documents" and state.totals.get("postings"):
             analysis.count_spellings(writer, change, workers)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 
 from psycopg.types.json import Jsonb
@@ -14,6 +14,7 @@ from indexer.stages.clock import Clock
 from indexer.stages.differences import Comparison
 from indexer.store import lexicons, runs, state, versions
 from indexer.store.database import Database
+from indexer.store.reader import Reader
 from indexer.store.writer import Writer
 from indexer.workers import started
 
@@ -35,7 +36,9 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
         with (
             runs.logged(database, connection) as run_id,
             started(request.threads, request.shard_size, request.scheduler) as workers,
-            Writer(connection) as writer,
+            runs.beside(database) as second,
+            Reader(second) as before,
+            Writer(connection, before) as writer,
         ):
             clock = Clock(workers, progress)
             change, after = run_stages(writer, request, state.load(writer), clock)
@@ -97,8 +100,7 @@ def _reader(database: Database) -> Iterator[Writer | None]:
     if not database.exists():
         yield None
         return
-    with database.reporting(), closing(database.connect()) as connection:
-        runs.prepare(connection)
+    with runs.connected(database) as connection:
         if not versions.stored_format(database, connection):
             yield None
             return

@@ -8,6 +8,7 @@ from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from indexer import arguments
 from indexer.errors import SourceError, UsageError
@@ -64,7 +65,7 @@ def with_languages(documents: Iterator[Document], language: str | None) -> Itera
     met: set[str] = set()
     for batch, languages in zip(batches, found, strict=False):
         named = [
-            one._replace(language=spaceless_language(one.title, one.body) or one.language or code)
+            replace(one, language=spaceless_language(one.title, one.body) or one.language or code)
             for one, code in zip(batch, languages, strict=False)
         ]
         keys.update(one.key for one in named)

@@ -27,7 +27,8 @@ _RESPELLINGS = {
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
-class Document(NamedTuple):
+# Structs, because a named tuple takes five times as long to make.
+class Document(msgspec.Struct, frozen=True, gc=False):
     key: str
     title: str
     body: bytes  # UTF-8, as the kernels and the database both take it
@@ -38,7 +39,7 @@ class Document(NamedTuple):
     metadata: str = "{}"  # JSON
 
 
-class Record(NamedTuple):
+class Record(msgspec.Struct, frozen=True, gc=False):
     """A document in a source. It is not parsed where its fingerprint is known already."""
 
     key: str

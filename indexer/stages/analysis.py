@@ -75,7 +75,7 @@ class Analyser:
     ) -> None:
         self._writer, self._workers = writer, workers
         self._frequent, self._stop_terms = frequent, stop_terms
-        self._lexicon = cache(partial(lexicons.load, writer))
+        self.lexicon_of = cache(partial(lexicons.load, writer))
         self._texts: list[Text] = []
 
     def analyse(self, signed: Sequence[tuple[Shard, int]], recount: bool = False) -> list[Text]:
@@ -85,7 +85,7 @@ class Analyser:
         and is not returned. With `recount`, these shards are the whole archive.
         """
         writer, languages = self._writer, sorted({shard.language for shard, _ in signed})
-        loaded = list(map(self._lexicon, languages))
+        loaded = list(map(self.lexicon_of, languages))
         writer.index("documents", "fingerprints", "forms", "terms")
         if recount:
             writer.delete("spellings", "language <> ALL(%s::text[])", languages)
@@ -108,7 +108,7 @@ class Analyser:
         holders = owners(offsets_of(list(map(len, held))))[np.isin(joined(held, np.int32), ids)]
         texts = [self._texts[position] for position in np.unique(holders).tolist()]
         unread = np.setdiff1d(ids, joined([text.shard.ids for text in texts], np.int32))
-        again = [(shard, 0) for shard in stored_shards(self._writer, unread, self._workers)]
+        again = [(shard, 0) for shard in stored_shards(self._writer.before, unread, self._workers)]
         return texts + (self.analyse(again) if again else [])
 
 

@@ -30,7 +30,7 @@ class Linker:
     ) -> None:
         self._writer, self._archive, self._lists = writer, archive, ranking.lists
         self.is_blocked = blocks.targets(writer, archive, settings.blocks)
-        self._blocked_anchors = cache(partial(blocks.anchors, writer, settings.blocks))
+        self._blocked_anchors = cache(partial(blocks.anchors, archive, settings.blocks))
         self._is_scarce = term_links.where_titles_are_scarce(ranking.lists, ranking.mentions)
         self._titles = None
         if len(titles.hash):

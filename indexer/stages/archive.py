@@ -9,6 +9,7 @@ import numpy as np
 from indexer.ragged import Array
 from indexer.similarity.vectors import Vectors
 from indexer.stages.analysis import Text
+from indexer.text.lexicon import Lexicon
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Archive:
     was_productive: Array
     changed_ids: Array  # The documents whose vector this run has added, altered or removed.
     texts_of: Callable[[Array], list[Text]]
+    lexicon_of: Callable[[str], Lexicon]
 
     @cached_property
     def is_new(self) -> Array:

@@ -9,7 +9,6 @@ from indexer.hypertext.names import Name
 from indexer.ragged import Array
 from indexer.settings import Block
 from indexer.stages.archive import Archive
-from indexer.store import lexicons
 from indexer.store.writer import Writer
 from indexer.text.vocabulary import resolve
 from indexer.text.words import split
@@ -29,11 +28,11 @@ def targets(writer: Writer, archive: Archive, blocks: Sequence[Block]) -> Array:
     return np.isin(archive.ids, leaders)
 
 
-def anchors(writer: Writer, blocks: Sequence[Block], language: str) -> Phrases:
+def anchors(archive: Archive, blocks: Sequence[Block], language: str) -> Phrases:
     phrases = [block.value for block in blocks if block.kind == "anchor"]
     if not phrases:
         return Phrases(np.empty(0, np.int64), [])
     words = split([phrase.encode() for phrase in phrases])
-    vocabulary = resolve([words], lexicons.load(writer, language))
+    vocabulary = resolve([words], archive.lexicon_of(language))
     sums = term_sums(words.offsets, vocabulary.word_hashes[0][vocabulary.running_text(0)])
     return Phrases(sums, [Name.of(phrase).symbols for phrase in phrases])

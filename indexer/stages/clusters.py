@@ -12,8 +12,9 @@ from indexer.stages import topic_labels
 from indexer.stages.archive import Archive
 from indexer.stages.neighbours import Ranking
 from indexer.store.clusters import NEW_IDS, TOPICS
+from indexer.store.queries import array_query
 from indexer.store.state import Grouping, State
-from indexer.store.writer import ArrayQuery, Writer
+from indexer.store.writer import Writer
 
 # When this share of the archive has changed since it was grouped, it is grouped afresh.
 MAX_TURNOVER = 0.5
@@ -21,13 +22,13 @@ MAX_TURNOVER = 0.5
 _RECENT_SHARE = 0.1
 
 _IN_TOPIC = f"cluster_id IN (SELECT id FROM clusters WHERE method = '{TOPICS}')"
-_MEMBERS = ArrayQuery(
+_MEMBERS = array_query(
     f"cluster_members WHERE {_IN_TOPIC}",
     cluster_id=np.int32,
     document_id=np.int32,
     centrality=np.float32,
 )
-READS = _MEMBERS.sql, topic_labels.STORED
+READS = _MEMBERS, topic_labels.STORED
 
 _NAMED = f"SELECT cluster_id, label FROM cluster_labels WHERE {_IN_TOPIC} ORDER BY 1"
 _LEADS_NO_MORE = """NOT EXISTS (
@@ -43,7 +44,7 @@ def update(writer: Writer, archive: Archive, ranking: Ranking, state: State, red
     old, gone = _stored(
         writer, archive, [number for number, one in stored.items() if one.parent_id]
     )
-    named = dict(writer.fetch(_NAMED))
+    named = dict(writer.before.fetch(_NAMED))
     first_free, count, last = max(stored, default=0) + 1, state.settings.topics, state.grouping
     grouping = replace(last, changes=last.changes + len(archive.changed_ids))
     # `--until` may have kept changes from this stage. They show as documents without a topic.
@@ -96,7 +97,7 @@ def _count(topics: Topics) -> int:
 
 def _stored(writer: Writer, archive: Archive, subtopics: list[int]) -> tuple[Topics, Array]:
     """The stored memberships by row, and the members that have no row any more."""
-    cluster_ids, members, centralities = writer.fetch_arrays(_MEMBERS)
+    cluster_ids, members, centralities = writer.before.read(_MEMBERS)
     rows = archive.rows_of(members)
     stays = rows >= 0
     cells = np.isin(cluster_ids[stays], subtopics).astype(int), rows[stays]

@@ -21,8 +21,9 @@ from indexer.stages.archive import Archive, positions_of
 from indexer.stages.documents import Change, Shard, stored_shards
 from indexer.store import binary
 from indexer.store.binary import Columns, in_batches
+from indexer.store.queries import Query, array_query, rows_query
 from indexer.store.vectors import COLUMNS, part_of
-from indexer.store.writer import ArrayQuery, Scan, Writer
+from indexer.store.writer import Writer
 from indexer.text.boilerplate import Boilerplate, body_passages, find_boilerplate, passage_texts
 from indexer.workers import Workers
 
@@ -39,24 +40,26 @@ def _unpacked(rows: list[tuple[Any, ...]]) -> _Stored:
     return _Stored(part_of(rows), families, binary.unpacked(passages, ">i8"))
 
 
-_VECTORS = Scan(f"SELECT {COLUMNS}, family, passages FROM vectors", _unpacked)
-_BOILERPLATE = "SELECT hash, passage FROM boilerplate"
-_UNPRODUCTIVE = ArrayQuery("unproductive_terms", term_id=np.int64)
-READS: tuple[str | Scan, ...] = _VECTORS, _BOILERPLATE, _UNPRODUCTIVE.sql
+_VECTORS = Query(
+    f"SELECT {COLUMNS}, family, passages FROM vectors", lambda rows: list(map(_unpacked, rows))
+)
+_BOILERPLATE = rows_query("SELECT hash, passage FROM boilerplate")
+_UNPRODUCTIVE = array_query("unproductive_terms", term_id=np.int64)
+READS = _VECTORS, _BOILERPLATE, _UNPRODUCTIVE
 
 
 def update(
     writer: Writer, change: Change, settings: Settings, redo: bool, workers: Workers
 ) -> Archive:
-    stored: list[_Stored] = [] if redo else writer.fetch(_VECTORS)
+    stored: list[_Stored] = [] if redo else writer.before.read(_VECTORS)
     stored_ids = joined([one.part.ids for one in stored], np.int32)
     groups = duplicates.update(writer, settings.duplicates)
-    [unproductive] = writer.fetch_arrays(_UNPRODUCTIVE)
+    [unproductive] = writer.before.read(_UNPRODUCTIVE)
     ids = groups.leaders
     was_stored = np.isin(ids, stored_ids) & ~np.isin(ids, change.ids)
 
     unread = np.setdiff1d(groups.all_ids if redo else ids[~was_stored], change.ids)
-    again = list(stored_shards(writer, unread, workers))
+    again = list(stored_shards(writer.before, unread, workers))
     read = change.arrived + again
     rows = positions_of(ids, joined([stored_ids, *(shard.ids for shard in read)], np.int32))
     passages_by_row = Ragged.join(
@@ -67,7 +70,7 @@ def update(
     crossed = was_stored.copy()
     families = joined([one.families for one in stored], np.int64)
     crossed[was_stored] = families[rows[was_stored]] != boilerplate.families[was_stored]
-    again += stored_shards(writer, np.sort(ids[crossed]), workers)
+    again += stored_shards(writer.before, np.sort(ids[crossed]), workers)
 
     signed = [(shard, 1) for shard in read] if redo else change.signed + [(s, 0) for s in again]
     analyser = Analyser(writer, boilerplate.frequent, settings.stop_terms, workers)
@@ -92,6 +95,7 @@ def update(
         was_productive=find(term_ids, unproductive) < 0,
         changed_ids=np.union1d(ids[differs], np.setdiff1d(stored_ids, ids, assume_unique=True)),
         texts_of=analyser.texts_of,
+        lexicon_of=analyser.lexicon_of,
     )
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
     with writer.unhurried():
@@ -148,7 +152,7 @@ def _store(writer: Writer, archive: Archive, passages: Ragged, families: Array, 
 
 def _store_boilerplate(writer: Writer, found: Boilerplate, read: list[Shard], redo: bool) -> None:
     """A passage that is newly ignored stands in a document that has just been read."""
-    texts = {} if redo else dict(writer.fetch(_BOILERPLATE))
+    texts = {} if redo else dict(writer.before.read(_BOILERPLATE))
     for shard in read:
         wanted = np.setdiff1d(found.ignored, np.fromiter(texts, np.int64), assume_unique=True)
         if len(wanted):

@@ -4,9 +4,10 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
+from msgspec import structs
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
 from indexer.errors import RemovalError, SourceError, UsageError
@@ -17,6 +18,7 @@ from indexer.stages.collections import Collection
 from indexer.stages.inputs import inputs_of
 from indexer.stages.languages import LanguageAssigner
 from indexer.store import lexicons
+from indexer.store.reader import Reader
 from indexer.store.writer import Writer
 
 BATCH_BYTES = 4_000_000
@@ -25,7 +27,7 @@ BATCH_BYTES = 4_000_000
 _READERS = 1
 
 
-class Difference(NamedTuple):
+class Difference(msgspec.Struct, frozen=True, gc=False):
     """An added document has no `id` and no `old`; a removed one has no `new`."""
 
     id: int | None
@@ -38,7 +40,8 @@ class Difference(NamedTuple):
         if not self.old or not self.new:
             return "added" if self.new else "removed"
         old, new = self.old, self.new
-        is_same = old[:-1] == new[:-1] and _values(old.metadata) == _values(new.metadata)
+        is_alike = structs.replace(old, metadata=new.metadata) == new
+        is_same = is_alike and _values(old.metadata) == _values(new.metadata)
         return "unchanged" if is_same else "changed"
 
 
@@ -63,9 +66,9 @@ class Comparison:
         self.problems: dict[str, Problem] = {}
 
     def batches(self, on_change: Callable[[], None] = lambda: None) -> Iterator[list[Difference]]:
-        ids, fingerprints = self._stored()
         if self.collection.digest:  # It differs from the stored one.
             on_change()
+        ids, fingerprints = self._stored()
         seen: dict[str, Record] = {}
         assigner = LanguageAssigner(self.collection)
         parsed = _batched(self._records(fingerprints, seen, bool(ids)), self._request.shard_size)
@@ -114,7 +117,7 @@ class Comparison:
                     )
                 if record.document:
                     yield record
-                    record = Record(record.key, record.fingerprint, None, record.path, record.line)
+                    record = structs.replace(record, document=None)
                 elif message := fingerprints.problems.get(record.fingerprint):
                     self.problems[record.key] = Problem(record.key, message, record.fingerprint)
                 seen[record.key] = record
@@ -125,7 +128,8 @@ class Comparison:
         known = [ids[record.key] for record in records if record.key in ids]
         old = stored_documents(self._writer, known) if self._writer and known else {}
         batch = []
-        for key, fingerprint, new, *_ in records:
+        for record in records:
+            key, fingerprint, new = record.key, record.fingerprint, record.document
             assert new and new.language
             if new.language not in self._supported:
                 self.problems[key] = Problem(key, why_unsupported(new.language), fingerprint)
@@ -179,13 +183,16 @@ def removals(writer: Writer, ids: list[int], batch_size: int) -> Iterator[list[D
         yield [Difference(number, document, None) for number, document in old.items()]
 
 
-def stored_documents(writer: Writer, ids: Iterable[int]) -> dict[int, Document]:
-    rows = writer.fetch(
+def stored_documents(reader: Reader, ids: Iterable[int]) -> dict[int, Document]:
+    rows = reader.fetch(
         """SELECT id, key, title, textsend(body), language, url, published, aliases, metadata::text
            FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id""",
         list(ids),
     )
-    return {row[0]: Document._make((*row[1:7], tuple(row[7]), row[8])) for row in rows}
+    return {
+        number: Document(key, title, body, language, url, published, tuple(aliases), metadata)
+        for number, key, title, body, language, url, published, aliases, metadata in rows
+    }
 
 
 def _batched(records: Iterable[Record], limit: int) -> Iterator[list[Record]]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import astuple
 
 from indexer.errors import UsageError
 from indexer.ragged import Array, joined
@@ -22,6 +23,7 @@ from indexer.stages.differences import (
     stored_documents,
 )
 from indexer.store import lexicons
+from indexer.store.reader import Reader
 from indexer.store.writer import Writer
 from indexer.text.words import Words, split
 from indexer.workers import Workers
@@ -123,16 +125,16 @@ def shards(documents: dict[int, Document], workers: Workers) -> Iterator[Shard]:
         )
 
 
-def stored_shards(writer: Writer, ids: Array, workers: Workers) -> Iterator[Shard]:
+def stored_shards(reader: Reader, ids: Array, workers: Workers) -> Iterator[Shard]:
     """The stored texts of these documents, in shards bounded by count and by size."""
     if not len(ids):
         return
     query = "SELECT octet_length(body) FROM documents WHERE id = ANY(%s::integer[]) ORDER BY id"
-    load = np.maximum(np.ravel(writer.fetch(query, ids)), BATCH_BYTES // workers.shard_size)
+    load = np.maximum(np.ravel(reader.fetch(query, ids)), BATCH_BYTES // workers.shard_size)
     batches = np.cumsum(load, dtype=np.int64) // BATCH_BYTES
     started: list[Shard] = []
     for batch in np.split(ids, np.flatnonzero(np.diff(batches)) + 1):
-        for shard in shards(stored_documents(writer, batch.tolist()), workers):
+        for shard in shards(stored_documents(reader, batch.tolist()), workers):
             started.append(shard)
             yield shard
         _keep_pace(started)
@@ -204,7 +206,7 @@ def _store(writer: Writer, collection: Collection, batch: dict[int, Difference])
             number,
             collection.id,
             duplicates.digest(new),
-            *new[:-2],
+            *astuple(new)[:-2],
             list(new.aliases),
             _JSONB_VERSION + new.metadata,
         )

@@ -8,12 +8,13 @@ from xxhash import xxh3_64
 from indexer.hashing import number
 from indexer.ragged import Array
 from indexer.sources.records import Document
-from indexer.store.writer import ArrayQuery, Writer
+from indexer.store.queries import array_query
+from indexer.store.writer import Writer
 
 # Below this size a body ("No description.") says less than the title, which must then agree too.
 MIN_BODY_BYTES = 80
 
-IN_KEY_ORDER = ArrayQuery(
+IN_KEY_ORDER = array_query(
     """(SELECT d.id, d.digest, hashtextextended(d.key, 0) AS tie_breaker
         FROM documents d JOIN collections c ON c.id = d.collection_id
         ORDER BY d.key, c.name) AS in_key_order""",
@@ -46,7 +47,7 @@ def leaders(digests: Array, is_enabled: bool) -> Array:
 
 
 def update(writer: Writer, is_enabled: bool) -> Groups:
-    ids, digests, tie_breakers = writer.fetch_arrays(IN_KEY_ORDER)
+    ids, digests, tie_breakers = writer.read(IN_KEY_ORDER)
     leader_ids = ids[leaders(digests, is_enabled)]
     is_copy = leader_ids != ids
     writer.replace("copies", {"document_id": ids[is_copy], "leader_id": leader_ids[is_copy]})
@@ -56,7 +57,7 @@ def update(writer: Writer, is_enabled: bool) -> Groups:
 
 def stored(writer: Writer) -> Array:
     """The ids of the copies."""
-    return writer.fetch_arrays(ArrayQuery("copies", document_id=np.int32))[0]
+    return writer.read(array_query("copies", document_id=np.int32))[0]
 
 
 def forget(writer: Writer, ids: Array) -> None:

@@ -11,6 +11,7 @@ from indexer.workers import Workers
 
 _NONE = np.empty((0, 5), np.int32)
 _TOUCHING = "source_id = ANY(%s::integer[]) OR target_id = ANY(%s::integer[])"
+_STAGED = "(source_id, target_id) IN (SELECT source_id, target_id FROM staged)"
 
 
 def update(writer: Writer, archive: Archive, min_sim2: int, redo: bool, workers: Workers) -> None:
@@ -34,10 +35,8 @@ def update(writer: Writer, archive: Archive, min_sim2: int, redo: bool, workers:
             min_sim2,
             workers,
         )
-        writer.stage("edges", _columns(lost, ids))
-        writer.delete(
-            "edges", "(source_id, target_id) IN (SELECT source_id, target_id FROM staged)"
-        )
+        with writer.staged("edges", _columns(lost, ids)):
+            writer.delete("edges", _STAGED)
         writer.insert("edges", _columns(gained, ids))
     writer.index("edges")
 

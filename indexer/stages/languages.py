@@ -4,6 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from indexer.languages import LANGUAGES
 from indexer.sources.records import Document, Record
 from indexer.stages.collections import Collection
@@ -41,17 +43,14 @@ class LanguageAssigner:
         ]
         self._votes.update(one.language for one in documents if one.language in LANGUAGES)
         if unnamed := [position for position, language in enumerate(languages) if not language]:
-            evidence = weigh_evidence([documents[position][1:3] for position in unnamed])
+            evidence = weigh_evidence([(documents[at].title, documents[at].body) for at in unnamed])
             self._votes.update(evidence.likeliest())
             for position, language in zip(unnamed, evidence.languages(self.main), strict=True):
                 languages[position] = language
         sure, waiting = [], []
         for record, document, language in zip(records, documents, languages, strict=True):
             if language:
-                # Spelt out, since `_replace` would add a tenth to the time of reading a record.
-                key, title, body, _, url, published, aliases, metadata = document
-                named = Document(key, title, body, language, url, published, aliases, metadata)
-                sure.append(Record(record.key, record.fingerprint, named, record.path, record.line))
+                sure.append(replace(record, document=replace(document, language=language)))
             else:
                 waiting.append(record)
         return sure, waiting

@@ -106,7 +106,7 @@ def _due(
         for name in names
     ]
     by_term = archive.term_ids[vectors.terms] + new_ids[owners(vectors.offsets)]
-    inbound = np.array(writer.fetch(_INBOUND, archive.changed_ids), np.int64).reshape(-1, 3)
+    inbound = np.array(writer.before.fetch(_INBOUND, archive.changed_ids), np.int64).reshape(-1, 3)
     held = np.append(by_term, np.array(by_name, np.int64))
     sources, targets, _ = inbound[~np.isin(inbound[:, 2] + inbound[:, 1], held)].T
     if len(sources):

@@ -15,7 +15,8 @@ from indexer.similarity.postings import SearchIndex
 from indexer.stages.analysis import Text
 from indexer.stages.archive import Archive
 from indexer.store.binary import Columns
-from indexer.store.writer import ArrayQuery, ListQuery, Writer
+from indexer.store.queries import array_query, list_query
+from indexer.store.writer import Writer
 from indexer.workers import Workers
 
 # How many old texts a night reads again, or what share, or as many as have this many terms,
@@ -24,9 +25,9 @@ MAX_REREAD = 500
 MAX_REREAD_SHARE = 0.01
 MAX_REREAD_TERMS = 75_000
 
-_TITLES = ArrayQuery("titles", **TITLE_TYPES)
-_MENTIONS = ListQuery("mentions", "target_ids", "strengths")
-READS = _TITLES.sql, _MENTIONS.sql
+_TITLES = array_query("titles", **TITLE_TYPES)
+_MENTIONS = list_query("mentions", "target_ids", "strengths")
+READS = _TITLES, _MENTIONS
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def update(
         mentions = mentions_in(texts, titles, renewed, workers)
         sources = renamed = renewed
     else:
-        stored_titles, stored = Titles(*writer.fetch_arrays(_TITLES)), _stored(writer)
+        stored_titles, stored = Titles(*writer.before.read(_TITLES)), _stored(writer)
         writer.replace_ids("titles", titles.columns(), archive.changed_ids)
         is_outdated = np.isin(stored_titles.document_id, archive.changed_ids)
         renamed = _renamed(stored_titles.take(is_outdated), titles)
@@ -127,5 +128,5 @@ def _holders(archive: Archive, index: SearchIndex, titles: Titles) -> Array:
 
 
 def _stored(writer: Writer) -> Mentions:
-    ids, targets, strengths = writer.fetch_lists(_MENTIONS)
+    ids, targets, strengths = writer.before.read(_MENTIONS)
     return Mentions(ids[owners(targets.offsets)], targets.values, strengths)

@@ -14,12 +14,13 @@ from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
 from indexer.stages.mentions import Mentioned
 from indexer.store import binary
-from indexer.store.writer import ArrayQuery, ListQuery, Writer
+from indexer.store.queries import array_query, list_query
+from indexer.store.writer import Writer
 from indexer.workers import Workers
 
-_FREQUENCIES = ArrayQuery("frequencies", term_id=np.int64, documents=np.int32)
-_LISTS = ListQuery("neighbours", "neighbour_ids", "scores")
-READS = _FREQUENCIES.sql, _LISTS.sql
+_FREQUENCIES = array_query("frequencies", term_id=np.int64, documents=np.int32)
+_LISTS = list_query("neighbours", "neighbour_ids", "scores")
+READS = _FREQUENCIES, _LISTS
 
 _FORGET = """
     UPDATE neighbours SET (neighbour_ids, scores) = (
@@ -52,7 +53,7 @@ def update(
         writer.index("frequencies")
         frozen, size = frequencies, len(archive.ids)
     else:
-        term_ids, counts = writer.fetch_arrays(_FREQUENCIES)
+        term_ids, counts = writer.before.read(_FREQUENCIES)
         frozen, size = np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size
     weighted = weigh(archive.vectors, rarities(frozen, size))
     index = build_index(weighted, archive.tie_breakers, workers.executor.map)
@@ -104,7 +105,7 @@ def _columns(ids: Array, lists: Neighbours, rows: Array) -> binary.Columns:
 
 def _stored(writer: Writer, archive: Archive, places: int) -> Neighbours:
     lists = Neighbours.none(len(archive.ids), places)
-    ids, neighbours, scores = writer.fetch_lists(_LISTS)
+    ids, neighbours, scores = writer.before.read(_LISTS)
     owner = owners(neighbours.offsets)
     rows = archive.rows_of(ids)[owner]
     stays = rows >= 0

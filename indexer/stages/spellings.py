@@ -19,6 +19,10 @@ _ADD_SPELLINGS = """
     WHEN NOT MATCHED THEN INSERT (term_id, occurrences, language, spelling, form)
         VALUES (staged.term_id, staged.occurrences, staged.language, staged.spelling, staged.form)
 """
+_UNUSED = """
+    id IN (SELECT id FROM staged) AND NOT EXISTS (SELECT FROM spellings WHERE term_id = id)
+    AND NOT EXISTS (SELECT FROM forms WHERE forms.term = terms.term)
+"""
 
 
 def update(
@@ -36,12 +40,10 @@ def _store_unlisted_terms(writer: Writer, vocabulary: Vocabulary, lexicon: Lexic
     firsts = np.unique(vocabulary.spelling_terms, return_index=True)[1][unlisted]
     forms = vocabulary.forms.take(firsts)
     ids = vocabulary.terms.ids[unlisted]
-    lexicons.add_terms(writer, {"id": ids, "term": stem(forms.tolist(), lexicon.language)})
-    writer.delete(
-        "terms",
-        """id IN (SELECT id FROM staged) AND NOT EXISTS (SELECT FROM spellings WHERE term_id = id)
-           AND NOT EXISTS (SELECT FROM forms WHERE forms.term = terms.term)""",
-    )
+    terms: Columns = {"id": ids, "term": stem(forms.tolist(), lexicon.language)}
+    with writer.staged("terms", terms):
+        writer.execute(lexicons.ADD_TERMS)
+        writer.delete("terms", _UNUSED)
 
 
 def _store(
@@ -63,5 +65,5 @@ def _store(
     if redo:
         writer.replace("spellings", columns, "language = %s", language)
     else:
-        writer.stage("spellings", columns)
-        writer.execute(_ADD_SPELLINGS)
+        with writer.staged("spellings", columns):
+            writer.execute(_ADD_SPELLINGS)

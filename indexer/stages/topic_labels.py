@@ -1,7 +1,6 @@
 """The rows of `clusters` for the topics. A night labels only those that have changed enough."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from indexer.clustering.topics import Topics
 from indexer.ragged import Array
 from indexer.stages.archive import Archive
 from indexer.stages.excerpts import label_stored
-from indexer.store import lexicons
 from indexer.store.clusters import TOPICS
+from indexer.store.queries import rows_query
 from indexer.store.writer import Writer
 
 # A topic that has grown or shrunk by this factor gets a new label.
@@ -35,11 +34,11 @@ class Cluster(NamedTuple):
 
 
 _TYPES = "int4", "text", "int4", "text", "text[]", "float4", "int4", "int4[]"
-STORED = f"SELECT {', '.join(Cluster._fields)} FROM clusters WHERE method = '{TOPICS}'"
+STORED = rows_query(f"SELECT {', '.join(Cluster._fields)} FROM clusters WHERE method = '{TOPICS}'")
 
 
 def stored(writer: Writer) -> dict[int, Cluster]:
-    return {row[0]: Cluster(*row) for row in writer.fetch(STORED)}
+    return {row[0]: Cluster(*row) for row in writer.before.read(STORED)}
 
 
 def update(
@@ -67,7 +66,7 @@ def update(
         writer.fetch,
         [archive.ids[members[number]] for number in concerned],
         [ranks[parents[number]] for number in concerned],
-        partial(lexicons.load, writer),
+        archive.lexicon_of,
         stop_terms,
         kept={places[number]: new[number].label for number in concerned if number in new},
         budget=min(READ_IN_ALL, _READ_PER_LABEL * (len(members) - len(new))),

@@ -12,6 +12,9 @@ from indexer.store.writer import Writer
 from indexer.text import lexicon as lexicons
 from indexer.text.lexicon import Lexicon, Scale, WordList
 
+ADD_TERMS = """INSERT INTO terms SELECT * FROM staged
+               WHERE NOT EXISTS (SELECT FROM terms WHERE terms.id = staged.id)"""
+
 _ARRAYS = {"form_hashes": "<i8", "form_terms": "<i4", "term_ids": "<i8", "probabilities": "<f8"}
 _USABLE = "language = %s AND (imported OR version = %s)"
 
@@ -55,7 +58,8 @@ def install(writer: Writer, language: str, words: WordList, origin: str | None =
     }
     writer.replace("forms", forms, "language = %s", language)
     firsts = np.unique(lexicon.form_terms, return_index=True)[1]
-    add_terms(writer, {"id": lexicon.term_ids, "term": words.terms.take(firsts)})
+    with writer.staged("terms", {"id": lexicon.term_ids, "term": words.terms.take(firsts)}):
+        writer.execute(ADD_TERMS)
     cells = [getattr(lexicon, name).astype(dtype).tobytes() for name, dtype in _ARRAYS.items()]
     version = lexicons.built_in_version()
     if origin:
@@ -75,11 +79,3 @@ def install(writer: Writer, language: str, words: WordList, origin: str | None =
 def remove(writer: Writer, language: str) -> None:
     for table in "forms", "lexicons":
         writer.delete(table, "language = %s", language)
-
-
-def add_terms(writer: Writer, terms: Columns) -> None:
-    writer.stage("terms", terms)
-    writer.execute(
-        "INSERT INTO terms SELECT * FROM staged "
-        "WHERE NOT EXISTS (SELECT FROM terms WHERE terms.id = staged.id)"
-    )

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psycopg
 
@@ -11,6 +11,7 @@ from indexer.store.database import Connection, Database
 from indexer.store.versions import PRIVATE_SCHEMA
 
 _LOCK = int.from_bytes(b"indexer")
+_LOCKED_SECONDS = 60
 
 _SESSION = f"""
     SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6;
@@ -41,23 +42,42 @@ def prepare(connection: Connection) -> None:
 
 
 @contextmanager
+def connected(database: Database) -> Iterator[Connection]:
+    """A connection that is set up for long work on the private tables."""
+    with database.reporting(), closing(database.connect()) as connection:
+        prepare(connection)
+        yield connection
+
+
+@contextmanager
 def exclusive(database: Database) -> Iterator[Connection]:
     """A connection that holds the index's one write lock until it is closed."""
-    with database.reporting():
-        connection = database.connect()
+    with connected(database) as connection:
         try:
-            prepare(connection)
-            try:
-                connection.execute(
-                    f"SET LOCAL lock_timeout = '1s'; SELECT pg_advisory_lock({_LOCK})"
-                )
-            except psycopg.errors.LockNotAvailable:
-                raise BusyError(
-                    f"another run is working on {database.name}; try again when it has finished"
-                ) from None
+            connection.execute(f"SET LOCAL lock_timeout = '1s'; SELECT pg_advisory_lock({_LOCK})")
+        except psycopg.errors.LockNotAvailable:
+            raise BusyError(
+                f"another run is working on {database.name}; try again when it has finished"
+            ) from None
+        yield connection
+
+
+@contextmanager
+def beside(database: Database) -> Iterator[Connection]:
+    """A run's second connection.
+
+    Someone who wants a table for themselves waits for the run's transaction, and this connection
+    would wait behind them. The server cannot see that circle, so a time limit breaks it.
+    """
+    with connected(database) as connection:
+        connection.execute(f"SET lock_timeout = '{_LOCKED_SECONDS}s'")
+        try:
             yield connection
-        finally:
-            connection.close()
+        except psycopg.errors.LockNotAvailable:
+            raise BusyError(
+                f"another session is locking tables of {database.name}; "
+                "try again when it has finished"
+            ) from None
 
 
 @contextmanager

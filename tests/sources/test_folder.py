@@ -2,6 +2,7 @@ import logging
 import os
 
 import pytest
+from msgspec.structs import replace
 
 from benchmarks.readers import WRITERS, pdf_of
 from indexer.errors import SourceError
@@ -77,7 +78,7 @@ def test_known_bytes_are_not_parsed(tmp_path, monkeypatch):
     first = read(write(tmp_path, files))
     assert [type(one) for one in first] == [Record, Problem, Record, Problem]
     monkeypatch.delattr(formats, "parse")
-    expected = [one._replace(document=None) if isinstance(one, Record) else one for one in first]
+    expected = [replace(one, document=None) if isinstance(one, Record) else one for one in first]
     assert read(tmp_path, first) == expected
 
 
@@ -114,7 +115,7 @@ def test_a_mailbox_alone_costs_only_its_new_messages(tmp_path):
     [first] = read(path)
     path.write_bytes(new + old)
     added, kept = read(path, [first])
-    assert (added.document.title, kept) == ("New", first._replace(document=None))
+    assert (added.document.title, kept) == ("New", replace(first, document=None))
     assert kept.key.startswith("mail.mbox#")
     path.write_text("Something else")
     assert "not a mailbox" in read(path)[0].message
