@@ -17,6 +17,9 @@ from indexer.workers import Workers
 READ_PER_PLACE = 100
 RESCORED_PER_PLACE = 2.5
 _MIN_PLACES = 20
+# Beyond this many documents both grow with the root of the archive's size, up to a factor.
+LARGE_ARCHIVE = 100_000
+_MAX_GROWTH = 4
 # A newcomer searches this much wider, to reach the old documents whose lists it belongs on.
 NEWCOMER_REACH = 8
 _PAIRS_PER_ROW = 16
@@ -91,8 +94,10 @@ def _offer_mentions(
 def _search_into(
     lists: Neighbours, index: SearchIndex, queries: Array, reach: int, workers: Workers
 ) -> None:
-    effort = reach * max(lists.rows.shape[1], _MIN_PLACES)
-    budget, rescored = effort * READ_PER_PLACE, int(effort * RESCORED_PER_PLACE)
+    documents, places = lists.rows.shape
+    growth = min(max(documents / LARGE_ARCHIVE, 1) ** 0.5, _MAX_GROWTH)
+    effort = reach * max(places, _MIN_PLACES) * growth
+    budget, rescored = int(effort * READ_PER_PLACE), int(effort * RESCORED_PER_PLACE)
 
     def ask(rows: Array) -> tuple[Array, Array, Array]:
         return rows, *search(index, budget, rescored, rows, each)

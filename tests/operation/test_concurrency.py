@@ -1,6 +1,9 @@
 """Two commands at once."""
 
-from indexer import Index
+import pytest
+
+from indexer import BusyError, Index
+from indexer.store import runs
 from tests.operation.processes import complaint, ended, stages, stepping, stuck
 from tests.samples import snapshot
 
@@ -24,3 +27,13 @@ def test_commands_share_the_private_server_until_it_is_stopped(own_server, days,
         assert str(own_server) in complaint(ended(process), 4)
     assert "was not running" in cli("db", "stop", "--db", own_server).stdout
     days.assert_recovery(own_server, "connection")
+
+
+def test_a_run_gives_up_on_a_table_that_another_session_has_locked(built, days, monkeypatch):
+    monkeypatch.setattr(runs, "_LOCKED_SECONDS", 0.05)
+    with Index(built) as blocker, Index(built) as index:
+        blocker.sql("BEGIN; LOCK indexer_private.vectors")
+        with pytest.raises(BusyError, match="another session is locking"):
+            index.run(days.second, collection="archive")
+        [run] = index.sql("SELECT error FROM indexer.runs ORDER BY id DESC LIMIT 1")
+    assert "another session is locking" in run["error"]

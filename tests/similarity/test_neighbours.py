@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.ragged import offsets_of, owners
-from indexer.similarity import postings
+from indexer.similarity import neighbours, postings
 from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import rank_neighbours
 from indexer.similarity.postings import build_index
@@ -57,11 +57,17 @@ def test_a_small_archive_gets_its_exact_neighbours(documents, places):
         assert ranking == sorted(ranking)
 
 
-def test_the_bounded_search_finds_nearly_all_of_the_exact_top_ten():
+def test_the_bounded_search_finds_nearly_all_of_the_exact_top_ten(monkeypatch):
     index = index_of(topical(3_000, seed=1))
     tenth = np.sort(exact_scores(index), axis=1)[:, -10]
-    scores = rank_neighbours(index, NONE, 20, ONE_THREAD).scores[:, :10]
-    assert (scores >= tenth[:, None] - 1e-6).mean() > 0.95
+
+    def recall():
+        scores = rank_neighbours(index, NONE, 20, ONE_THREAD).scores[:, :10]
+        return (scores >= tenth[:, None] - 1e-6).mean()
+
+    usual = recall()
+    monkeypatch.setattr(neighbours, "LARGE_ARCHIVE", 750)
+    assert recall() > usual > 0.95
 
 
 @settings(max_examples=6)
