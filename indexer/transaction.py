@@ -2,11 +2,13 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, replace
 
+import psycopg
 from psycopg.types.json import Jsonb
 
+from indexer.errors import BusyError, DatabaseError
 from indexer.pipeline import run_stages
 from indexer.request import Progress, Request, Summary
 from indexer.stages import alphabets, collections, filters
@@ -18,6 +20,7 @@ from indexer.store.reader import Reader
 from indexer.store.writer import Writer
 from indexer.workers import started
 
+_LOCKED_SECONDS = 60
 _COUNTED = ("documents", "postings", "edges", "clusters", "links")
 # The public view has links that the table lacks, those of copies, and lacks the rejected ones.
 _COUNTS = """
@@ -36,8 +39,7 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
         with (
             runs.logged(database, connection) as run_id,
             started(request.threads, request.shard_size, request.scheduler) as workers,
-            runs.beside(database) as second,
-            Reader(second) as before,
+            _second(database) as before,
             Writer(connection, before) as writer,
         ):
             clock = Clock(workers, progress)
@@ -74,7 +76,7 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
 def dry_run(database: Database, request: Request) -> list[dict[str, str]]:
     """What `run` would do to each document. It writes nothing and creates no index."""
     rows = []
-    with _reader(database) as writer:
+    with _snapshot(database) as writer:
         for collection in collections.to_sync(
             collections.stored(writer) if writer else [], request
         ):
@@ -95,7 +97,29 @@ def dry_run(database: Database, request: Request) -> list[dict[str, str]]:
 
 
 @contextmanager
-def _reader(database: Database) -> Iterator[Writer | None]:
+def _second(database: Database) -> Iterator[Reader | None]:
+    """A run's second connection, or None where the server grants no more.
+
+    Someone who wants a table for themselves waits for the run's transaction, and this connection
+    would wait behind them. The server cannot see that circle, so a time limit breaks it.
+    """
+    with ExitStack() as stack:
+        reader = None
+        with suppress(DatabaseError):
+            connection = stack.enter_context(runs.connected(database))
+            connection.execute(f"SET lock_timeout = '{_LOCKED_SECONDS}s'")
+            reader = stack.enter_context(Reader(connection))
+        try:
+            yield reader
+        except psycopg.errors.LockNotAvailable:
+            raise BusyError(
+                f"another session is locking tables of {database.name}; "
+                "try again when it has finished"
+            ) from None
+
+
+@contextmanager
+def _snapshot(database: Database) -> Iterator[Writer | None]:
     """A read-only snapshot of the index, or None where there is no index."""
     if not database.exists():
         yield None

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from indexer.languages import LANGUAGES
-from indexer.sources.records import Document, Record
+from indexer.sources.records import Record
 from indexer.stages.collections import Collection
 from indexer.text.detection import spaceless_language, weigh_evidence
 

@@ -11,7 +11,6 @@ from indexer.store.database import Connection, Database
 from indexer.store.versions import PRIVATE_SCHEMA
 
 _LOCK = int.from_bytes(b"indexer")
-_LOCKED_SECONDS = 60
 
 _SESSION = f"""
     SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6;
@@ -60,24 +59,6 @@ def exclusive(database: Database) -> Iterator[Connection]:
                 f"another run is working on {database.name}; try again when it has finished"
             ) from None
         yield connection
-
-
-@contextmanager
-def beside(database: Database) -> Iterator[Connection]:
-    """A run's second connection.
-
-    Someone who wants a table for themselves waits for the run's transaction, and this connection
-    would wait behind them. The server cannot see that circle, so a time limit breaks it.
-    """
-    with connected(database) as connection:
-        connection.execute(f"SET lock_timeout = '{_LOCKED_SECONDS}s'")
-        try:
-            yield connection
-        except psycopg.errors.LockNotAvailable:
-            raise BusyError(
-                f"another session is locking tables of {database.name}; "
-                "try again when it has finished"
-            ) from None
 
 
 @contextmanager

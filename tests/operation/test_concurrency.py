@@ -2,8 +2,7 @@
 
 import pytest
 
-from indexer import BusyError, Index
-from indexer.store import runs
+from indexer import BusyError, Index, transaction
 from tests.operation.processes import complaint, ended, stages, stepping, stuck
 from tests.samples import snapshot
 
@@ -30,7 +29,7 @@ def test_commands_share_the_private_server_until_it_is_stopped(own_server, days,
 
 
 def test_a_run_gives_up_on_a_table_that_another_session_has_locked(built, days, monkeypatch):
-    monkeypatch.setattr(runs, "_LOCKED_SECONDS", 0.05)
+    monkeypatch.setattr(transaction, "_LOCKED_SECONDS", 0.05)
     with Index(built) as blocker, Index(built) as index:
         blocker.sql("BEGIN; LOCK indexer_private.vectors")
         with pytest.raises(BusyError, match="another session is locking"):
