@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from indexer import Index
-from indexer.store import binaries
+from indexer.store.server import binaries
 from tests.operation.processes import execute
 from tests.samples import snapshot, url_with
 
