@@ -35,12 +35,8 @@ def parse(data: bytes) -> Content:
             elif name in _CHARACTERS:
                 paragraphs.add(_CHARACTERS[name])
     about = properties(archive, "docProps/core.xml")
-    return Content(
-        paragraphs.body(),
-        about.get("title", ""),
-        paragraphs.heading(),
-        date=about.get("created", ""),
-        metadata={"author": about.get("creator")},
+    return paragraphs.content(
+        about.get("title", ""), about.get("created", ""), about.get("creator")
     )
 
 

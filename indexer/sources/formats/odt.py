@@ -33,10 +33,6 @@ def parse(data: bytes) -> Content:
         elif name in _CHARACTERS:
             paragraphs.add(_CHARACTERS[name])
     about = properties(archive, "meta.xml")
-    return Content(
-        paragraphs.body(),
-        about.get("title", ""),
-        paragraphs.heading(),
-        date=about.get("creation-date", ""),
-        metadata={"author": about.get("initial-creator")},
+    return paragraphs.content(
+        about.get("title", ""), about.get("creation-date", ""), about.get("initial-creator")
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from xml.parsers import expat
 from zipfile import ZipFile
 
-from indexer.sources.formats.content import ENCRYPTED, MAX_DEPTH, TOO_DEEP, UnreadableError
+from indexer.sources.formats.content import ENCRYPTED, MAX_DEPTH, TOO_DEEP, Content, UnreadableError
 
 MAX_UNPACKED_BYTES = 500_000_000
 OLE = b"\xd0\xcf\x11\xe0"  # How Word's older and its encrypted files begin.
@@ -90,8 +90,6 @@ class Paragraphs:
     def close(self) -> None:
         self._open.pop()
 
-    def body(self) -> str:
-        return "\n\n".join("".join(parts).strip() for parts in self._all)
-
-    def heading(self) -> str:
-        return "".join(self._heading)
+    def content(self, title: str, date: str, author: str | None) -> Content:
+        body = "\n\n".join("".join(parts).strip() for parts in self._all)
+        return Content(body, title, "".join(self._heading), date, metadata={"author": author})
