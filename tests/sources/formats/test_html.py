@@ -57,7 +57,11 @@ def test_titles(title, page, expected):
 def test_metadata_is_taken_where_usable():
     page = "<html lang=de><link rel=canonical href={}><meta name=date content={}>Text."
     good = document("a.html", page.format("https://example.org/a", "2024-03-01"))
-    assert good[3:6] == (None, "https://example.org/a", date(2024, 3, 1))
+    assert (good.language, good.url, good.published) == (
+        None,
+        "https://example.org/a",
+        date(2024, 3, 1),
+    )
     assert document("a.html", page.format("file:///a", "soon"))[3:6] == (None, None, None)
 
 

@@ -30,7 +30,8 @@ Honigwein"""
 @pytest.mark.parametrize("text", [YAML, TOML, "\ufeff" + YAML.replace("\n", "\r\n")])
 def test_front_matter(text):
     found = document("a.md", text)
-    assert found[1:7] == ("1.10", b"Honigwein", "de", "/mead/", date(2024, 3, 3), ("Met",))
+    assert (found.title, found.body, found.language) == ("1.10", b"Honigwein", "de")
+    assert (found.url, found.published, found.aliases) == ("/mead/", date(2024, 3, 3), ("Met",))
     assert json.loads(found.metadata) == {"tags": ["drink"]}
 
 

@@ -34,7 +34,7 @@ def test_docx_with_changes_a_text_box_and_a_note():
         },
     )
     found = document("a.docx", data)
-    assert found[1:3] == ("Wax", b"Honey flows\n\nBox\n\nNote")
+    assert (found.title, found.body) == ("Wax", b"Honey flows\n\nBox\n\nNote")
     assert found.published == date(2024, 3, 1)
 
 
@@ -46,7 +46,8 @@ def test_odt_with_changes_a_comment_and_a_note():
         "<text:note-citation>1</text:note-citation><text:p>Note</text:p></text:note><text:s/>"
         "<office:annotation><text:p>Really?</text:p></office:annotation>flows</text:p>"
     )
-    assert document("a.odt", data)[1:3] == ("Wax", b"Wax\n\nHoney flows\n\nNote")
+    found = document("a.odt", data)
+    assert (found.title, found.body) == ("Wax", b"Wax\n\nHoney flows\n\nNote")
 
 
 @pytest.mark.parametrize(
