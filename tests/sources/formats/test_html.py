@@ -62,7 +62,8 @@ def test_metadata_is_taken_where_usable():
         "https://example.org/a",
         date(2024, 3, 1),
     )
-    assert document("a.html", page.format("file:///a", "soon"))[3:6] == (None, None, None)
+    bad = document("a.html", page.format("file:///a", "soon"))
+    assert (bad.language, bad.url, bad.published) == (None, None, None)
 
 
 def test_noindex():
