@@ -51,9 +51,9 @@ READS = _VECTORS, _BOILERPLATE, _UNPRODUCTIVE
 def update(
     writer: Writer, change: Change, settings: Settings, redo: bool, workers: Workers
 ) -> Archive:
-    stored: list[_Stored] = [] if redo else writer.before.read(_VECTORS)
-    stored_ids = joined([one.part.ids for one in stored], np.int32)
     groups = duplicates.update(writer, settings.duplicates)
+    stored = [] if redo else writer.before.read(_VECTORS)
+    stored_ids = joined([one.part.ids for one in stored], np.int32)
     [unproductive] = writer.before.read(_UNPRODUCTIVE)
     ids = groups.leaders
     was_stored = np.isin(ids, stored_ids) & ~np.isin(ids, change.ids)

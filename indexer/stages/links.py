@@ -16,7 +16,7 @@ from indexer.ragged import Array, Ragged, gather, joined, owners
 from indexer.settings import Settings
 from indexer.stages.anchors import Linker
 from indexer.stages.archive import Archive
-from indexer.stages.mentions import Mentioned, reread_limit
+from indexer.stages.mentions import reread_limit
 from indexer.stages.neighbours import Ranking
 from indexer.store.binary import Columns
 from indexer.store.writer import Writer
@@ -41,23 +41,22 @@ def update(
     redo: bool,
     workers: Workers,
 ) -> None:
-    mentions = ranking.mentions
-    linker = Linker(writer, archive, ranking, mentions.titles, settings)
-    rows = np.arange(len(archive.ids)) if redo else _due(writer, archive, ranking, mentions, linker)
-    columns = _inline_columns(linker.links(rows), archive.ids, len(rows), workers)
-    _replace(writer, "inline", columns, archive, None if redo else rows)
-
+    linker = Linker(writer, archive, ranking, ranking.mentions.titles, settings)
     rows = np.flatnonzero(ranking.differs[:, :RELATED_PLACES].any(axis=1) | archive.is_new | redo)
     sources, targets, scores = related(
         ranking.lists, rows, settings.min_link_score, linker.is_blocked
     )
-    columns = {
+    columns: Columns = {
         "source_id": archive.ids[sources],
         "target_id": archive.ids[targets],
         "score": scores,
     }
-    _replace(writer, "related", columns, archive, None if redo else rows)
-    writer.index("links")
+    with writer.unhurried():
+        _replace(writer, "related", columns, archive, None if redo else rows)
+        rows = np.arange(len(archive.ids)) if redo else _due(writer, archive, ranking, linker)
+        columns = _inline_columns(linker.links(rows), archive.ids, len(rows), workers)
+        _replace(writer, "inline", columns, archive, None if redo else rows)
+        writer.index("links")
 
 
 def forget(writer: Writer, ids: Array) -> None:
@@ -94,11 +93,9 @@ def _replace(
         writer.replace("links", columns, "kind = %s AND source_id = ANY(%s::integer[])", kind, ids)
 
 
-def _due(
-    writer: Writer, archive: Archive, ranking: Ranking, mentions: Mentioned, linker: Linker
-) -> Array:
+def _due(writer: Writer, archive: Archive, ranking: Ranking, linker: Linker) -> Array:
     """The rows to link tonight. The links that have lost their reason are deleted."""
-    new = np.flatnonzero(archive.is_new)
+    new, mentions = np.flatnonzero(archive.is_new), ranking.mentions
     vectors, new_ids = archive.vectors.take(new), archive.ids[new]
     by_name = [
         Name.of(name).hash + number
