@@ -99,6 +99,7 @@ class Session:
         with self._database.reporting(), connection.transaction():
             connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
             connection.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
+            connection.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
             yield connection
 
     def _reading(self, sources: Sequence[Location], given: Mapping[str, Any]) -> Request:

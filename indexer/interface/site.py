@@ -52,7 +52,8 @@ class Site(Session):
             originals,
             progress or (lambda stage, done, total: None),
         )
-        return build(self._database, order)
+        with self._snapshot() as connection:
+            return build(connection, order)
 
 
 def _limits(option: str, given: str | Sequence[str] | None) -> tuple[str, ...]:

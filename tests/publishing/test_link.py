@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import time
 
 import psycopg
 import pytest
 
 from benchmarks.linking import faults
 from indexer import Index, SourceError, UsageError
+from indexer.hypertext.output import Output
 from indexer.sources import formats
 from tests.samples import url_with
 
@@ -166,3 +168,12 @@ def test_a_changed_page_is_copied_and_counted(index, moved, tmp_path, caplog, mo
     assert index.link(moved, tmp_path / "out", related=True)["skipped"] == 1
     assert contents(tmp_path / "out")["skep.html"] == text
     assert "skep.html: copied without links: changed since the last run" in caplog.text
+
+
+def test_a_limit_on_idle_transactions_does_not_end_a_slow_copy(index, root, tmp_path, monkeypatch):
+    monkeypatch.setattr(Output, "copy", lambda *arguments: time.sleep(0.15))
+    index.sql("SET idle_in_transaction_session_timeout = 100")
+    try:
+        assert index.link(root / "site", tmp_path)["links"]
+    finally:
+        index.close()

@@ -28,7 +28,7 @@ from indexer.publishing.site.topics import load_topics
 from indexer.publishing.statistics import load_statistics
 from indexer.request import Progress
 from indexer.store import lexicons
-from indexer.store.database import Connection, Database
+from indexer.store.database import Connection
 from indexer.store.writer import Writer
 
 _FORK_FROM = 1500  # Documents.
@@ -50,10 +50,11 @@ class Order:
     progress: Progress
 
 
-def build(database: Database, order: Order) -> dict[str, Any]:
+def build(connection: Connection, order: Order) -> dict[str, Any]:
+    """Call it in a read-only, repeatable-read snapshot."""
     if order.templates and order.templates.resolve() == order.out.resolve():
         raise UsageError(f"{order.out}: is the site; give --templates a folder of its own")
-    with _snapshot(database) as (connection, reader):
+    with _private_tables(connection) as reader:
         refuse_sources(reader, order.out)
         published = order.selection.ids(connection)
         with Output(order.out, "site") as output:
@@ -114,23 +115,16 @@ def _theme(order: Order, catalogue: Catalogue) -> Theme:
 
 
 @contextmanager
-def _snapshot(database: Database) -> Iterator[tuple[Connection, Writer]]:
-    """A connection that cannot write, and the same as the stages' readers take it."""
-    with database.reporting(), closing(database.connect()) as connection, ExitStack() as stack:
-        connection.execute(
-            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET jit = off; "
-            "SET search_path = indexer_private, indexer, public; "
-            "SET idle_in_transaction_session_timeout = 0"
+def _private_tables(connection: Connection) -> Iterator[Writer]:
+    """The connection as the stages' readers take it."""
+    connection.execute("SET LOCAL search_path = indexer_private, indexer, public")
+    [(may,)] = connection.execute("SELECT has_schema_privilege('indexer_private', 'USAGE')")
+    if not may:
+        raise DatabaseError(
+            "the site needs the private tables; connect as the role that runs `indexer run`"
         )
-        [(may,)] = connection.execute("SELECT has_schema_privilege('indexer_private', 'USAGE')")
-        if not may:
-            raise DatabaseError(
-                f"{database.name}: the site needs the private tables; "
-                "connect as the role that runs `indexer run`"
-            )
-        try:
-            yield connection, stack.push(Writer(connection))
-        except psycopg.errors.ReadOnlySqlTransaction:  # A lexicon was about to be loaded.
-            raise DatabaseError(
-                f"{database.name} is not up to date; first do: indexer run"
-            ) from None
+    try:
+        with ExitStack() as stack:  # Entering the writer would begin a transaction.
+            yield stack.push(Writer(connection))
+    except psycopg.errors.ReadOnlySqlTransaction:  # A lexicon was about to be loaded.
+        raise DatabaseError("the index is not up to date; first do: indexer run") from None
