@@ -110,7 +110,8 @@ def _kinds() -> Array:
     characters = codes.tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.zeros(len(codes), np.uint16)
     for kind, pattern in _PATTERNS.items():
-        for match in regex.finditer(pattern + "+", characters):
+        # Or it gives up the GIL at each match, and waits as often for the thread that parses.
+        for match in regex.finditer(pattern + "+", characters, concurrent=False):
             kinds[match.start() : match.end()] |= kind
     return kinds
 
