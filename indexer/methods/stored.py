@@ -1,7 +1,7 @@
 """Documents of an index as one snapshot shows them, and storing their clusters."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +19,7 @@ from indexer.stages.excerpts import read_boilerplate, read_excerpts
 from indexer.store import lexicons, runs, state
 from indexer.store.clusters import NEW_IDS
 from indexer.store.database import Database
-from indexer.store.vectors import COLUMNS, part_of
+from indexer.store.vectors import OF_DOCUMENTS, part_of
 from indexer.store.writer import Writer
 from indexer.text.lexicon import Lexicon
 
@@ -27,7 +27,6 @@ _CHOSEN = """SELECT id, coalesce(duplicate_of, id) FROM indexer.documents
              WHERE %s OR id = ANY(%s::integer[])"""
 _SIZES = """SELECT id, octet_length(title) + octet_length(body) FROM indexer.documents
             WHERE id = ANY(%s::integer[]) ORDER BY key, collection"""
-_VECTORS = f"SELECT {COLUMNS} FROM vectors WHERE document_id = ANY(%s::integer[])"
 _VECTORS_AT_ONCE = 20_000
 # A run that changes documents has written to their table before it comes to the clusters. So
 # either it waits for this short transaction or this waits for it, and neither is turned away.
@@ -70,7 +69,7 @@ class Stored(Documents):
         parts = []
         for start in range(0, len(self), _VECTORS_AT_ONCE):
             wanted = self.ids[start : start + _VECTORS_AT_ONCE]
-            part = part_of(self._writer.fetch(_VECTORS, wanted))
+            part = part_of(self._writer.fetch(OF_DOCUMENTS, wanted))
             parts.append(replace(part, ids=positions_of(part.ids, self.ids)))
         return parts
 
@@ -135,7 +134,5 @@ def store(database: Database, method: str, given: Ragged, clusters: Sequence[Clu
 
 @contextmanager
 def _transaction(database: Database) -> Iterator[Writer]:
-    with database.reporting(), closing(database.connect()) as connection:
-        runs.prepare(connection)
-        with Writer(connection) as writer:
-            yield writer
+    with runs.connected(database) as connection, Writer(connection) as writer:
+        yield writer

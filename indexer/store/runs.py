@@ -1,8 +1,10 @@
 """The right to write, the log of runs, and the tidying after one."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from socket import SO_SNDBUF, SOL_SOCKET, socket
 
 import psycopg
 
@@ -11,6 +13,7 @@ from indexer.store.database import Connection, Database
 from indexer.store.versions import PRIVATE_SCHEMA
 
 _LOCK = int.from_bytes(b"indexer")
+_SEND_BUFFER_BYTES = 4_000_000
 
 _SESSION = f"""
     SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 6;
@@ -38,6 +41,10 @@ def prepare(connection: Connection) -> None:
     # killed run is free within the second that the next one waits. Windows servers cannot.
     with suppress(psycopg.errors.InvalidParameterValue):
         connection.execute("SET client_connection_check_interval = '200ms'")
+    # The server then has rows to work on while the writer waits for a core. TCP adapts by itself.
+    if connection.info.host.startswith("/"):
+        with suppress(OSError), socket(fileno=os.dup(connection.fileno())) as local:
+            local.setsockopt(SOL_SOCKET, SO_SNDBUF, _SEND_BUFFER_BYTES)
 
 
 @contextmanager

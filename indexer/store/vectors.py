@@ -10,6 +10,7 @@ from indexer.similarity.vectors import Part, Vectors
 from indexer.store import binary
 
 COLUMNS = "document_id, terms, counts, marks"
+OF_DOCUMENTS = f"SELECT {COLUMNS} FROM vectors WHERE document_id = ANY(%s::integer[])"
 
 
 def part_of(rows: Sequence[tuple[Any, ...]]) -> Part:
