@@ -10,7 +10,7 @@ from indexer.settings import Settings
 from indexer.similarity.descriptors import descriptors_of, productive_terms
 from indexer.similarity.mentions import raised
 from indexer.similarity.vectors import Vectors
-from indexer.similarity.weights import document_frequencies, rarities, weigh
+from indexer.similarity.weights import weigh_afresh
 from indexer.store.binary import unpacked
 
 PLACES = 10
@@ -41,7 +41,7 @@ class Exact:
         self.terms = len(firsts)
         self._vectors = vectors = Vectors(terms.offsets, numbers, counts.values, marks.values)
         self._stored = [row["scores"][:PLACES] for row in rows]
-        own = weigh(vectors, rarities(document_frequencies(vectors, self.terms), len(rows)))
+        own = weigh_afresh(vectors, self.terms)
         self._weights = _matrix(Ragged(own.offsets, own.terms), own.weights, self.terms)
         targets = Ragged(
             offsets_of([len(row["targets"]) for row in rows]),

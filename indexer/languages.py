@@ -75,6 +75,9 @@ SPECIALLY_FOLDED = {"sh": "sr"} | {
     code: code for code in ("ar", "bn", "fa", "he", "hi", "ko", "ro", "ta", "tr", "ur")
 }
 
+# Here a capital letter marks a noun, and does not tell it from a name.
+CAPITALISE_NOUNS = frozenset({"de", "lb"})
+
 _CODES = {
     name: code for code, names in (LANGUAGES | OTHER_LANGUAGES).items() for name in names.split()
 }

@@ -18,7 +18,7 @@ from indexer.similarity.neighbours import rank_neighbours
 from indexer.similarity.postings import build_index
 from indexer.similarity.templates import template_marks
 from indexer.similarity.vectors import Vectors
-from indexer.similarity.weights import document_frequencies, rarities, weigh
+from indexer.similarity.weights import weigh_afresh
 from indexer.sources.options import Options
 from indexer.stages import duplicates, mentions
 from indexer.stages.analysis import Text, resolved
@@ -74,7 +74,7 @@ def relate(
         edges = np.concatenate([np.empty((0, 5), np.int32), *blocks])
         edges[:, :SIM1] = np.sort(ids[edges[:, :SIM1]], axis=1)
 
-        weighted = weigh(vectors, rarities(document_frequencies(vectors, term_count), len(ids)))
+        weighted = weigh_afresh(vectors, term_count)
         ties = np.array([xxh3_64_intdigest(keys[one].encode()) for one in ids.tolist()], np.uint64)
         index = build_index(weighted, ties, workers.executor.map)
         found = mentions.mentions_in(analysed, mentions.titles_in(analysed, ids), ids, workers)

@@ -48,7 +48,7 @@ def map_(
         str | None, Option("--output", "-o", metavar="FILE", help="Default: stdout.")
     ] = None,
     format: Annotated[
-        str | None, Option(metavar="svg|graphml", help="Default: graphml for FILE.graphml, or svg.")
+        str | None, Option(metavar="svg|graphml", help="Default: FILE's extension, or svg.")
     ] = None,
     db: Db = None,
 ) -> None:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.hashing import number
+from indexer.languages import CAPITALISE_NOUNS
 from indexer.ragged import Array, Lines, owners
 from indexer.text.boilerplate import without_boilerplate
 from indexer.text.lexicon import Lexicon
@@ -30,8 +31,7 @@ _ABBREVIATION_BYTES = 4
 # What stands in brackets is an aside or a citation. An unclosed one ends after so many bytes.
 _ASIDE_WEIGHT, _MAX_ASIDE = 0.15, 400
 
-# Signs of a noun: its capital, or else a word like these before it.
-_CAPITALISES_NOUNS = frozenset({"de", "lb"})
+# Where nouns have no capital, a word like these before it is the sign of one.
 _BEFORE_NOUNS = {
     "en": "the a an of its their his her in for on with from",
     "es": "el la los las un una del de al",
@@ -269,7 +269,7 @@ def _words(
         return np.roll(np.isin(forms, forms[listed])[running] & is_close, 1)
 
     is_name, is_noun = is_capitalised, np.ones(len(starts), bool)
-    if language in _CAPITALISES_NOUNS:
+    if language in CAPITALISE_NOUNS:
         is_name, is_noun = ~is_noun, is_capitalised
     elif len(articles):
         is_noun = follows(articles)

@@ -6,12 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from indexer.languages import CAPITALISE_NOUNS
 from indexer.ragged import Array, offsets_of, owners
 from indexer.text.vocabulary import Vocabulary
 from indexer.text.words import LAST_DIGIT, find_words
 
-# Here a capital letter does not tell a name from a noun.
-_CAPITALISED_NOUNS = ("de", "lb")
 # The rest of a web address, and of a mail address, by a sign that is quick to look for.
 _ADDRESSES = {b"/": re.compile(rb"://\S+"), b"@": re.compile(rb"@\w\S*")}
 _CAPITALS = np.array([chr(code).isupper() for code in range(0x800)])
@@ -31,7 +30,7 @@ class Prose:
     ) -> None:
         """`rows` are the bodies' in the archive. The other two arrays have a value per word."""
         self.rows, self.spellings, self.is_boilerplate = rows, spellings, is_boilerplate
-        self.vocabulary, self.capitalises_nouns = vocabulary, language in _CAPITALISED_NOUNS
+        self.vocabulary, self.capitalises_nouns = vocabulary, language in CAPITALISE_NOUNS
         self.data, self.starts, self.ends, openers = find_words(bodies)
         self.raw = self.data.tobytes()
         self.byte_offsets = offsets_of([len(body) + 1 for body in bodies])

@@ -70,7 +70,7 @@ class Graphs(Session):
 
 def _is_graphml(form: str | None, output: Path | TextIO | None) -> bool:
     if form is None:
-        return isinstance(output, Path) and output.suffix.lower() == ".graphml"
+        form = output.suffix[1:] if isinstance(output, Path) and output.suffix else "svg"
     if form.lower() not in ("svg", "graphml"):
         raise UsageError(f"a map's format is svg or graphml, not {form[:60]!r}")
     return form.lower() == "graphml"

@@ -24,7 +24,7 @@ from indexer.similarity.mentions import Mentions
 from indexer.similarity.neighbours import Neighbours, rank_neighbours
 from indexer.similarity.postings import build_index
 from indexer.similarity.suffix_tree import TERMINAL, suffix_tree
-from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
+from indexer.similarity.weights import Weighted, weigh_afresh
 from indexer.store.clusters import TOPICS
 from indexer.workers import started
 
@@ -116,7 +116,7 @@ def _topics(documents: Documents, options: Options) -> list[Cluster]:
 def _weighted(documents: Documents) -> Weighted:
     """As for neighbours, but a term's rarity is that among these documents."""
     vectors, term_count = documents.vectors()
-    return weigh(vectors, rarities(document_frequencies(vectors, term_count), len(vectors)))
+    return weigh_afresh(vectors, term_count)
 
 
 def _ranked(weighted: Weighted, places: int) -> Neighbours:

@@ -60,14 +60,12 @@ def document_frequencies(vectors: Vectors, term_count: int) -> Array:
     return frequencies
 
 
-def rarities(frequencies: Array, documents: int) -> Array:
-    """From an idf that is never zero, damped for a term that has few documents to join."""
+def weigh(vectors: Vectors, frequencies: Array, documents: int) -> Weighted:
+    """With each term's frequency in an archive of so many documents."""
+    # An idf that is never zero, damped for a term that has few documents to join.
     frequencies = frequencies.clip(1)
     idfs = np.log((max(documents, 1) + 1) / (frequencies + 0.5))
-    return (idfs**0.45 * (1 - 0.8 / frequencies)).astype(np.float32)
-
-
-def weigh(vectors: Vectors, by_term: Array) -> Weighted:
+    by_term = (idfs**0.45 * (1 - 0.8 / frequencies)).astype(np.float32)
     offsets, norms = np.zeros(len(vectors) + 1, np.int64), np.empty(len(vectors), np.float32)
     terms, weights = (
         np.empty(len(vectors.terms), np.uint32),
@@ -76,6 +74,11 @@ def weigh(vectors: Vectors, by_term: Array) -> Weighted:
     entries = vectors.offsets, vectors.terms, vectors.counts, vectors.marks
     _weigh(entries, (by_term, _STRENGTHS), offsets, terms, weights, norms)
     return Weighted(offsets, terms[: offsets[-1]], weights[: offsets[-1]], norms, len(by_term))
+
+
+def weigh_afresh(vectors: Vectors, term_count: int) -> Weighted:
+    """For vectors that are the whole archive."""
+    return weigh(vectors, document_frequencies(vectors, term_count), len(vectors))
 
 
 @kernel

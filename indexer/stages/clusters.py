@@ -69,7 +69,7 @@ def update(writer: Writer, archive: Archive, ranking: Ranking, state: State, red
         else:
             new = replace(new, numbers=np.where(new.numbers < 0, -1, new.numbers + first_free))
         grouping = Grouping(count, _count(new), len(archive.ids), state.last_document_id)
-        if grouping.found < count:
+        if len(archive.ids) and grouping.found < count:
             log.warning("the documents allow only %d of the %d topics", grouping.found, count)
     elif redo:
         new = measured(ranking.weighted, new.numbers)

@@ -9,7 +9,7 @@ from indexer.hashing import find
 from indexer.ragged import Array, Ragged, offsets_of, owners
 from indexer.similarity.neighbours import Neighbours, rank_neighbours, update_neighbours
 from indexer.similarity.postings import build_index
-from indexer.similarity.weights import Weighted, document_frequencies, rarities, weigh
+from indexer.similarity.weights import Weighted, document_frequencies, weigh
 from indexer.stages import mentions, search_tables
 from indexer.stages.archive import Archive
 from indexer.stages.mentions import Mentioned
@@ -55,7 +55,7 @@ def update(
     else:
         term_ids, counts = writer.before.read(_FREQUENCIES)
         frozen, size = np.append(counts, 1)[find(archive.term_ids, term_ids)], frozen_size
-    weighted = weigh(archive.vectors, rarities(frozen, size))
+    weighted = weigh(archive.vectors, frozen, size)
     index = build_index(weighted, archive.tie_breakers, workers.executor.map)
     mentioned = mentions.update(writer, archive, index, frozen_size is None, workers)
     with writer.unhurried():

@@ -46,7 +46,7 @@ class Database:
         elif not text or _OTHER_ADDRESS.search(text):
             raise UsageError("the database must be a postgresql:// URL or a folder")
         else:
-            self.server = PrivateServer(Path(text).expanduser())
+            self.server = PrivateServer(Path(os.path.expanduser(text)))  # noqa: PTH111
             self.name = str(self.server.folder)
 
     def exists(self) -> bool:

@@ -164,6 +164,7 @@ def test_the_command_writes_to_stdout_or_to_a_file(command, index, tmp_path):  #
     assert command("map", "d00001", "--collection", "first").out == index.map("d00001", "first")
     assert command("map", "-o", tmp_path / "all.graphml").code == 0
     assert (tmp_path / "all.graphml").read_text("utf-8") == index.map(format="graphml")
+    assert "svg or graphml, not 'png'" in command("map", "d00002", "-o", tmp_path / "a.png").err
     assert "3 or more" in command("map", "d00002", "--min-sim2", "1").err
 
 

@@ -11,7 +11,7 @@ from indexer.similarity.neighbours import rank_neighbours
 from indexer.similarity.postings import build_index
 from indexer.similarity.search import MAX_QUERY_TERMS
 from indexer.similarity.vectors import Vectors
-from indexer.similarity.weights import document_frequencies, rarities, weigh
+from indexer.similarity.weights import weigh_afresh
 from indexer.workers import Workers
 from tests.samples import Partitioned
 
@@ -24,8 +24,7 @@ def index_of(documents, seed=0):
     terms = np.array([term for document in documents for term in document], np.int32)
     counts, classes = chance.integers([[1], [2]], [[5], [18]], (2, len(terms)), np.uint8)
     vectors = Vectors(offsets_of(list(map(len, documents))), terms, counts, classes)
-    frequencies = document_frequencies(vectors, terms.max(initial=0) + 1)
-    weighted = weigh(vectors, rarities(frequencies, len(documents)))
+    weighted = weigh_afresh(vectors, terms.max(initial=0) + 1)
     return build_index(weighted, chance.permutation(len(documents)))
 
 

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from indexer import UsageError
 from indexer.cli.commands import app
-from indexer.labelling import label_documents
+from indexer.publishing.site.labels import label_documents
 from indexer.store.clusters import NEW_IDS
 from tests.samples import generated
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from indexer.hashing import find, number
+from indexer.hashing import find
 from indexer.hypertext.site import addresses
 from indexer.hypertext.site.catalogue import OPENING_LENGTH, Entry
 from indexer.hypertext.site.documents import Document, Links
@@ -15,10 +15,10 @@ from indexer.hypertext.site.shared_words import Terms
 from indexer.publishing.columns import columns
 from indexer.publishing.graph import Shown
 from indexer.ragged import Array, joined
-from indexer.similarity.vectors import Vectors
-from indexer.similarity.weights import rarities, weigh
-from indexer.store import binary
+from indexer.similarity.vectors import assemble
+from indexer.similarity.weights import weigh
 from indexer.store.database import Connection
+from indexer.store.vectors import OF_DOCUMENTS, part_of
 
 _SHARD_DOCUMENTS, _SHARD_BYTES = 1024, 4_000_000
 _SHARDS, _SMALL_SHARD = 8, 128  # A small site too must keep all processes busy.
@@ -33,8 +33,6 @@ _OUTGOING = """SELECT source_id, target_id, score, anchor, start_offset, end_off
                FROM indexer.links WHERE source_id = ANY(%b::integer[])"""
 _INCOMING = """SELECT target_id, source_id, score, kind = 'inline'
                FROM indexer.links WHERE target_id = ANY(%b::integer[])"""
-_VECTORS = """SELECT document_id, terms, counts, marks FROM vectors
-              WHERE document_id = ANY(%b::integer[])"""
 
 
 @dataclass(frozen=True)
@@ -69,38 +67,17 @@ def load_catalogue(connection: Connection, shown: Shown) -> Catalogue:
 
 
 def load_terms(connection: Connection, shown: Shown) -> Terms:
-    """The ranking's vectors, and after them an empty one. Terms are numbered block by block."""
-    term_ids, frequencies = columns(connection, "frequencies", term_id=np.int64, documents=np.int32)
+    """The ranking's vectors, and after them an empty one."""
+    blocks = (_fetch(connection, OF_DOCUMENTS, ids) for ids in _blocks(np.unique(shown.leaders)))
+    parts = [*map(part_of, filter(None, blocks)), part_of([(0, b"", b"", b"")])]
+    ids = joined([part.ids for part in parts], np.int32)
+    vectors, term_ids = assemble(parts, np.arange(len(ids)))
+    counted, counts = columns(connection, "frequencies", term_id=np.int64, documents=np.int32)
     [(size,)] = connection.execute("SELECT archive_size()")
-    leaders: list[int] = []
-    parts = []
-    for block in _blocks(np.unique(shown.leaders)):
-        if rows := _fetch(connection, _VECTORS, block):
-            ids, terms, *small = zip(*rows, strict=True)
-            held = binary.unpacked(terms, ">i8")
-            numbers, firsts = number(
-                both := np.concatenate([term_ids, held.values], dtype=np.int64)
-            )
-            counts, marks = (binary.unpacked(cells, np.uint8).values for cells in small)
-            parts.append(Vectors(held.offsets, numbers[len(term_ids) :], counts, marks))
-            term_ids = both[firsts]
-            leaders += ids
-    empty = Vectors(np.zeros(2, np.int64), np.empty(0, np.int32), *np.empty((2, 0), np.uint8))
-    parts.append(empty)
-    lengths = joined([np.diff(part.offsets) for part in parts], np.int64)
-    vectors = Vectors(
-        np.append(0, lengths.cumsum()),
-        joined([part.terms for part in parts], np.int32),
-        joined([part.counts for part in parts], np.uint8),
-        joined([part.marks for part in parts], np.uint8),
-    )
-    parts.clear()
-    by_term = rarities(np.pad(frequencies, (0, len(term_ids) - len(frequencies))), size)
+    weighted = weigh(vectors, np.append(counts, 1)[find(term_ids, counted)], size)
     rows_by_id = np.zeros(len(shown.stand_ins), np.int64)
-    rows_by_id[shown.ids] = find(shown.leaders.astype(np.int64), np.array(leaders, np.int64)) % len(
-        vectors
-    )
-    return Terms(weigh(vectors, by_term), term_ids, rows_by_id)
+    rows_by_id[shown.ids] = find(shown.leaders, ids) % len(ids)
+    return Terms(weighted, term_ids, rows_by_id)
 
 
 class ShardReader:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from indexer.hypertext.site.catalogue import Entry, Topic
-from indexer.labelling import label_documents
 from indexer.publishing.columns import columns
 from indexer.publishing.graph import Shown
+from indexer.publishing.site.labels import label_documents
 from indexer.store.database import Connection
 
 _TOPICS = """SELECT id, parent_id, label, key_terms, labelled_by_user FROM indexer.clusters
