@@ -25,6 +25,11 @@ class _Names(parser.parserinfo):
     WEEKDAYS = _with(list(parser.parserinfo.WEEKDAYS), _GERMAN_DAYS)  # type: ignore[assignment]
     JUMP = [*parser.parserinfo.JUMP, "um", "uhr", "den"]  # noqa: RUF012
 
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """An archive's 1.3.65 lies in the past, where dateutil would take the nearer century."""
+        full = super().convertyear(year, century_specified)
+        return full - 100 if full != year and full > date.today().year + 1 else full
+
 
 _PARSER = parser.parser(_Names())
 _NO_YEAR = datetime(1, 1, 1)
@@ -62,11 +67,19 @@ def parse_date(text: str, order: str | None = None) -> date:
 
 
 def _readings(text: str, order: str | None) -> set[date]:
-    # dateutil would take "03.2024", and the end of "1. 2. 2024", for decimal numbers.
-    text = re.sub(r"^(\d\d?)\.(\d{4})$", r"\2-\1", re.sub(r"(?<=\d\.) (?=\d)", "", text))
+    text = text.removesuffix(".0")  # A data frame's 1984.0.
+    if re.fullmatch(r"\d{3}|\d{6}", text):  # 201203 may be a month, or a day in three orders.
+        return set()
+    # dateutil would take "03.2024", "2024.03" and the end of "1. 2. 2024" for decimal numbers.
+    text = re.sub(r"(?<=\d\.) (?=\d)", "", text)
+    if re.fullmatch(r"\d\d?[./]\d{4}|\d{4}\.\d\d", text):
+        text = "-".join(sorted(re.split("[./]", text), key=len, reverse=True))
     day_first = [order == "dmy"] if order else [False, True]
     if re.match(r"\D*\d{4}", text):
         day_first = [False]
     elif re.match(r"\D*\d\d?\.", text):
         day_first = [True]
-    return {_PARSER.parse(text, _NO_YEAR, ignoretz=True, dayfirst=one).date() for one in day_first}
+    days = {_PARSER.parse(text, _NO_YEAR, ignoretz=True, dayfirst=one).date() for one in day_first}
+    # In "1-2 March 2024", dateutil takes the 1 for the year and 2024 for a time.
+    years = re.findall(r"(?<![\d+-])[12]\d{3}\b", text)
+    return {day for day in days if not years or str(day.year) in years}
