@@ -10,6 +10,8 @@ from indexer.sources.records import MAX_DOCUMENT_BYTES, TOO_LARGE, Fingerprints,
 
 HEADER_ROWS = 50  # The header is one of the first so many rows.
 MAX_COLUMNS = 16_384  # As in Excel.
+# How a spreadsheet labels its row of sums.
+TOTAL = re.compile(r"(?i)(grand |sub|gesamt|zwischen)?(totals?|sum|summe|gesamt|ergebnis):?")
 
 _WHOLE_NUMBER = re.compile(r"^(\d+)\.0$")
 
@@ -59,7 +61,8 @@ def records(
             document = layout.document(cells, skip_empty=True)
         except ValueError as error:
             raise SourceError(f"{place(number)}: {error}") from None
-        yield Record(document.key, fingerprint, document, place(number))
+        if document.body or document.title or not TOTAL.fullmatch(document.key):
+            yield Record(document.key, fingerprint, document, place(number))
 
 
 def _fitted(cells: list[str], columns: int, width: int, layout: Layout) -> list[str]:

@@ -46,6 +46,7 @@ SAVED = {
     "short row": CSV.replace("€;;", "€"),
     "trailing separators": CSV.replace("Ute", "Ute;").replace("€", "€;"),
     "header again": CSV.replace("\n18", "\nNr.;Titel;Inhalt;Datum;Autor\n18"),
+    "a total": CSV + "Gesamtergebnis;;;;2\n",
     "nul": CSV.replace("Pollen", "Pol\0len") + "\n" * 100,
     "utf-16 without bom": CSV.encode("utf-16-le"),
 }
@@ -85,6 +86,11 @@ def test_a_long_cell(tmp_path, monkeypatch):
     assert len(documents(path)[0].body) == 300_001
     monkeypatch.setattr(delimited, "MAX_DOCUMENT_BYTES", 1_000)
     assert refusal(path).startswith("a.csv, line 2: larger than the limit")
+
+
+def test_only_a_total_without_title_and_text_is_no_document(tmp_path):
+    path = saved(tmp_path / "a.csv", "id,title,text\nsum,SUM,\nSumme,,plus\nsummer,,\nTotal:,,\n")
+    assert [one.key for one in documents(path)] == ["sum", "Summe", "summer"]
 
 
 def test_tsv_without_quoting(tmp_path):

@@ -40,6 +40,8 @@ SAVED = {
     "grouped digits": listing('{word},"{count:,}"'),
     "German grouped digits": listing("{word};{count:,}").replace(",", "."),
     "counts as floats": listing("{word}\t{count}.0"),
+    "exponents": listing("{word},{count:E}"),
+    "German exponents": listing("{word};{count:e}").replace(".", ","),
     "a total": listing("{word},{count}") + f"Total,{sum(COUNTS)}\n",
     "BOM and CRLF": LEIPZIG.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": LEIPZIG.encode("utf-16"),
@@ -53,6 +55,13 @@ def test_a_list_reads_the_same_however_it_was_saved(saved, content):
     assert wordlists.read_counts(saved(content)) == (WORDS, COUNTS)
 
 
+def test_a_line_skipped_as_a_header_is_named(saved, caplog):
+    caplog.set_level("INFO", "indexer")
+    assert wordlists.read_counts(saved("\nder\t#####\nund\t1e+05\n")) == (["und"], [100_000])
+    [message] = caplog.messages
+    assert message.endswith(r"line 2: has no count, so 'der\t#####' is skipped as a header")
+
+
 def test_a_leipzig_list_starts_with_punctuation(saved):
     marks = ['"', ",", ";", "!"]
     content = "".join(f"{n}\t{mark}\t{n * 7}\n" for n, mark in enumerate(marks, 1)) + LEIPZIG
@@ -64,7 +73,7 @@ def test_a_leipzig_list_starts_with_punctuation(saved):
     [
         (LEIPZIG + "107\tImker\tviele\n", r"words.txt, line 7: .*not '107\\tImker\\tviele'"),
         ("der\t0.035\nund\t12\n", "line 1: expected a word and its count as a whole number"),
-        ("der\t1.2E+06\nund\t12\n", "line 1: expected"),
+        ("der\t1.25E+01\nund\t12\n", "line 1: expected"),
         ("der\t1\t900\nund\t2\t800\n", "line 1: expected"),
         ("der\nund\n", "holds no words with counts"),
         ("", "holds no words with counts"),
