@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from threading import Lock
 from typing import Any
+
+_INTERRUPT_SECONDS = 0.05
 
 
 class Queue:
@@ -41,9 +43,11 @@ class Queue:
             raise self._failure
 
     def abandon(self, interrupt: Callable[[], None]) -> None:
+        """Interrupts until the job ends, since one between two statements would not notice."""
         self._thread.shutdown(wait=False, cancel_futures=True)
-        if any(turn.running() for turn in self._turns):
+        while begun := [turn for turn in self._turns if not turn.done()]:
             interrupt()
+            wait(begun, _INTERRUPT_SECONDS)
         self._thread.shutdown()
 
     def _serve(self) -> None:

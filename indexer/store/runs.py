@@ -20,7 +20,7 @@ _SESSION = f"""
     SET lock_timeout = 0; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0;
     SET search_path = {PRIVATE_SCHEMA}; SET client_min_messages = warning; SET jit = off;
     SET work_mem = '64MB'; SET maintenance_work_mem = '256MB'; SET default_statistics_target = 10;
-    SET random_page_cost = 1.1
+    SET random_page_cost = 1.1; SET idle_session_timeout = 0
 """
 
 _UNTIDY = f"""
@@ -83,18 +83,25 @@ def logged(database: Database, connection: Connection) -> Iterator[int]:
         with database.reporting():
             yield run_id
     except BaseException as error:
-        _record_failure(database, run_id, error)
+        _record_failure(database, connection, run_id, error)
         raise
 
 
-def _record_failure(database: Database, run_id: int, error: BaseException) -> None:
-    """On a new connection, since the run's may be gone. If that fails too, the next run does it."""
+def _record_failure(database: Database, own: Connection, run_id: int, error: BaseException) -> None:
+    """On a new connection, since the run's may be gone, or on that where the server grants none.
+
+    If this fails too, the next run does it.
+    """
     if isinstance(error, IndexerError):
         cause = str(error).encode(errors="backslashreplace").decode().replace("\0", "")
     else:
         cause = type(error).__name__ if isinstance(error, Exception) else "interrupted"
-    # The cause may be `indexer db stop`, which this must not undo.
-    with suppress(psycopg.Error, IndexerError), database.connect(start=False) as connection:
+    try:  # The cause may be `indexer db stop`, which this must not undo.
+        connection = database.connect(start=False)
+    except IndexerError:
+        connection = own
+    with suppress(psycopg.Error), connection:
+        connection.rollback()
         connection.execute("SET lock_timeout = '1s'")
         connection.execute(
             f"UPDATE {PRIVATE_SCHEMA}.runs SET status = 'failed', finished = now(), error = %s "

@@ -26,7 +26,8 @@ from indexer.store.reader import Reader
 class Writer(Reader):
     """`before` is a second connection, which sees the index as this transaction found it.
 
-    Its queries wait for no write. Without one, they are asked of this connection.
+    Its queries wait for no write. Without one, they are asked of this connection, so they must
+    be about rows that the transaction has not changed.
     """
 
     def __init__(self, connection: Connection, before: Reader | None = None) -> None:
@@ -55,11 +56,11 @@ class Writer(Reader):
 
         Outside such blocks, nothing may touch their tables before `wait`.
         """
-        self._can_wait = True
+        outer, self._can_wait = self._can_wait, True
         try:
             yield
         finally:
-            self._can_wait = False
+            self._can_wait = outer
 
     @contextmanager
     def staged(self, like: str, rows: Rows) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import select
 import shutil
 import signal
 import socket
@@ -13,7 +14,8 @@ import pytest
 
 from indexer import Index
 from indexer.errors import DatabaseError
-from tests.operation.processes import complaint, ended, execute, stuck
+from tests.operation.processes import PATIENCE, complaint, ended, execute, stuck
+from tests.samples import snapshot, url_with
 
 
 def test_a_connection_that_the_server_ends(built, days):
@@ -40,6 +42,31 @@ def test_a_connection_that_breaks_without_a_word(built, days, monkeypatch):
     with Index(built) as index, pytest.raises(DatabaseError, match="connection"):
         index.run(days.second, collection="archive", progress=cut)
     days.assert_recovery(built, "connection")
+
+
+def test_the_second_connection_may_be_idle_for_longer_than_the_server_allows(built):
+    def outlast(stage, done, total):
+        if (stage, done) == ("descriptors", 0):
+            with psycopg.connect(impatient, autocommit=True) as younger:
+                assert select.select([younger], [], [], PATIENCE)[0]  # The server's last word.
+
+    impatient = url_with(built, options="-cidle_session_timeout=500")
+    assert Index(impatient).run(rebuild=True, until="descriptors", progress=outlast).postings
+
+
+def test_a_second_connection_that_the_server_ends(built, days):
+    def end(stage, done, total):
+        if (stage, done) == ("documents", 0):
+            execute(
+                built,
+                """SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
+                   WHERE datname = current_database() AND query LIKE 'SET lock_timeout%'""",
+            )
+
+    with Index(built) as index:
+        with pytest.raises(DatabaseError, match="connection"):
+            index.run(days.second, collection="archive", progress=end)
+        assert snapshot(index) == days.before
 
 
 @pytest.mark.parametrize("victim", ["backend", "every process"])

@@ -7,7 +7,7 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.errors import InsufficientPrivilege
 
-from indexer import Index
+from indexer import Index, SourceError
 from tests.operation.processes import complaint, execute, wait_for
 from tests.samples import snapshot, url_with
 
@@ -40,6 +40,21 @@ def test_an_ordinary_role_can_own_the_index(new_database, new_role, days, rights
         wait_for(lambda: not index.sql("SELECT 1 FROM pg_stat_activity WHERE usename = %s", [role]))
         days.run(url_with(url, user=role))
         assert snapshot(index) == days.after
+
+
+def test_a_run_on_its_only_connection_notes_why_it_failed(built, new_role, tmp_path):
+    role = new_role()
+    execute(
+        built,
+        f'GRANT pg_read_all_data, pg_write_all_data TO "{role}"',
+        f'ALTER ROLE "{role}" CONNECTION LIMIT 1',
+    )
+    (source := tmp_path / "bad.jsonl").write_text('{"id": 1, "text": "Lava"}\n' * 2)
+    with pytest.raises(SourceError):
+        Index(url_with(built, user=role)).run(source)
+    with Index(built) as index:
+        [run] = index.sql("SELECT error FROM indexer.runs WHERE status = 'failed'")
+    assert "is repeated" in run["error"]
 
 
 def test_a_granted_role_reads_everything_and_writes_nothing(built, new_role, days, cli):

@@ -28,3 +28,14 @@ def test_nothing_is_done_after_a_failure():
         with pytest.raises(ZeroDivisionError):
             step()
     assert not done
+
+
+def test_a_job_is_interrupted_until_it_ends():
+    """An interruption that comes between two of its statements is lost."""
+    queue, begun, interruptions = Queue("test"), threading.Event(), threading.Semaphore(0)
+    job = queue.add(lambda: begun.set() or [interruptions.acquire(timeout=5) for _ in range(2)])
+    later = queue.add(list)
+    begun.wait()
+    queue.abandon(interruptions.release)
+    assert job.result() == [True, True]
+    assert not later.done()
