@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from indexer.arguments import texts
+from indexer.arguments import count, texts
 from indexer.methods.given import built_in_lexicon, parsed, with_languages
 from indexer.ragged import Array, Ragged, joined
 from indexer.settings import Settings
@@ -51,7 +51,7 @@ def relate(
 ) -> Graph:
     """For strings, or records as in JSON Lines. The settings are those of `Index.run`."""
     settings = Settings().changed(preset, **changed).stopping(texts(stop_terms), ())
-    with started(threads) as workers:
+    with started(None if threads is None else count("threads", threads)) as workers:
         keys: list[str] = []
         digests: list[int] = []
         read: list[Shard] = []

@@ -59,7 +59,8 @@ class Settings:
             kind = type(low)
             if not isinstance(value, (int, kind)) or not low <= value <= high:
                 number = "number" if kind is float else "whole number"
-                raise UsageError(f"{name} must be a {number} from {low} to {high}, not {value}")
+                allowed = "True or False" if kind is bool else f"a {number} from {low} to {high}"
+                raise UsageError(f"{name} must be {allowed}, not {value!r}")
             if name == "boilerplate" and value == 1:
                 raise UsageError("boilerplate must be 0 (off), or 2 or more")
             given[name] = kind(value)

@@ -55,3 +55,16 @@ def test_strings_go_by_position_and_their_language_is_detected():
 def test_mistakes(documents, message):
     with pytest.raises(indexer.IndexerError, match=message):
         indexer.relate(documents, "en")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"threads": -1}, "threads must be 1 or more"),
+        ({"neighbours": "3"}, "from 1 to 200, not '3'"),
+        ({"duplicates": "no"}, "must be True or False"),
+    ],
+)
+def test_wrong_options(options, message):
+    with pytest.raises(indexer.UsageError, match=message):
+        indexer.relate([], "en", **options)
