@@ -9,12 +9,7 @@ import indexer
 from benchmarks import product
 from benchmarks.corpus import corpus_name, guess_language, load_corpus, load_truth, unpack
 from indexer.ragged import Ragged
-from indexer.similarity.mentions import (
-    index_titles,
-    match_titles,
-    names_of,
-    titles_of,
-)
+from indexer.similarity.titles import index_titles, match_titles, names_of, titles_of
 from indexer.text.lexicon import built_in, compile_lexicon
 from indexer.text.vocabulary import resolve
 from indexer.text.words import split

@@ -10,14 +10,8 @@ from indexer.hypertext.anchors import Anchors, firsts, longest
 from indexer.hypertext.names import Name
 from indexer.hypertext.prose import Prose
 from indexer.ragged import Array, Ragged
-from indexer.similarity.mentions import (
-    MAX_NAMESAKES,
-    Matches,
-    Titles,
-    index_titles,
-    match_titles,
-    pair_cosines,
-)
+from indexer.similarity.mentions import pair_cosines
+from indexer.similarity.titles import MAX_NAMESAKES, Matches, Titles, index_titles, match_titles
 from indexer.similarity.weights import Weighted
 
 # More documents than `MAX_NAMESAKES` may share a title's words: "C", "C++", "C#", "C*".

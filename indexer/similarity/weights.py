@@ -1,6 +1,6 @@
 """Term weights for the ranking: strength times rarity, scaled to unit length.
 
-`store/sql/scores.sql` has the same formulas.
+The constants were chosen on the benchmark corpora. `store/sql/scores.sql` has the same formulas.
 """
 
 from dataclasses import dataclass

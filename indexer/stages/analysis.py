@@ -11,7 +11,7 @@ from indexer.ragged import Array, Ragged, joined, offsets_of, owners
 from indexer.settings import Settings
 from indexer.shelf import Results
 from indexer.similarity.descriptors import describe
-from indexer.similarity.mentions import Titles, titles_of
+from indexer.similarity.titles import Titles, titles_of
 from indexer.similarity.vectors import Part
 from indexer.stages import spellings
 from indexer.stages.documents import Change, Shard, stored_shards

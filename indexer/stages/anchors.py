@@ -12,7 +12,7 @@ from indexer.hypertext.term_links import Proposals
 from indexer.hypertext.title_links import TitleLinker
 from indexer.ragged import Array, Ragged, joined
 from indexer.settings import Settings
-from indexer.similarity.mentions import Titles, names_of
+from indexer.similarity.titles import Titles, names_of
 from indexer.stages import blocks
 from indexer.stages.analysis import Text
 from indexer.stages.archive import Archive

@@ -11,7 +11,7 @@ from indexer.errors import UsageError
 from indexer.ragged import Array, joined
 from indexer.request import Removal, Request
 from indexer.shelf import Kept
-from indexer.similarity.mentions import names_of
+from indexer.similarity.titles import names_of
 from indexer.sources.records import Document
 from indexer.stages import collections, duplicates, problems
 from indexer.stages.collections import Collection

@@ -10,8 +10,9 @@ import numpy as np
 
 from indexer.hashing import find, number
 from indexer.ragged import Array, Ragged, owners
-from indexer.similarity.mentions import TITLE_TYPES, Mentions, Titles, find_mentions, index_titles
+from indexer.similarity.mentions import Mentions, find_mentions
 from indexer.similarity.postings import SearchIndex
+from indexer.similarity.titles import TITLE_TYPES, Titles, index_titles
 from indexer.stages.analysis import Text
 from indexer.stages.archive import Archive
 from indexer.store.binary import Columns
