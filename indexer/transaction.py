@@ -39,7 +39,7 @@ def run(database: Database, request: Request, progress: Progress | None) -> Summ
         with (
             runs.logged(database, connection) as run_id,
             started(request.threads, request.shard_size, request.scheduler) as workers,
-            _second(database) as before,
+            _second(database, run_id) as before,
             Writer(connection, before) as writer,
         ):
             clock = Clock(workers, progress)
@@ -97,8 +97,8 @@ def dry_run(database: Database, request: Request) -> list[dict[str, str]]:
 
 
 @contextmanager
-def _second(database: Database) -> Iterator[Reader | None]:
-    """A run's second connection, or None where the server grants no more.
+def _second(database: Database, run_id: int) -> Iterator[Reader | None]:
+    """A run's second connection, or None where there is no other to be had that is up to date.
 
     Someone who wants a table for themselves waits for the run's transaction, and this connection
     would wait behind them. The server cannot see that circle, so a time limit breaks it.
@@ -108,7 +108,9 @@ def _second(database: Database) -> Iterator[Reader | None]:
         with suppress(DatabaseError):
             connection = stack.enter_context(runs.connected(database))
             connection.execute(f"SET lock_timeout = '{_LOCKED_SECONDS}s'")
-            reader = stack.enter_context(Reader(connection))
+            # A load balancer may have led it to a replica.
+            if connection.execute("SELECT FROM runs WHERE id = %s", [run_id]).rowcount:
+                reader = stack.enter_context(Reader(connection))
         try:
             yield reader
         except psycopg.errors.LockNotAvailable:

@@ -15,7 +15,7 @@ from indexer.settings import Settings
 from indexer.similarity.descriptors import descriptors_of, productive_terms
 from indexer.similarity.templates import template_marks
 from indexer.similarity.vectors import Part, Vectors, assemble
-from indexer.stages import duplicates
+from indexer.stages import duplicates, spellings
 from indexer.stages.analysis import Analyser, Text
 from indexer.stages.archive import Archive, positions_of
 from indexer.stages.documents import Change, Shard, stored_shards
@@ -53,6 +53,7 @@ def update(
 ) -> Archive:
     groups = duplicates.update(writer, settings.duplicates)
     stored = [] if redo else writer.before.read(_VECTORS)
+    writer.before.discard(_VECTORS)
     stored_ids = joined([one.part.ids for one in stored], np.int32)
     [unproductive] = writer.before.read(_UNPRODUCTIVE)
     ids = groups.leaders
@@ -100,6 +101,8 @@ def update(
     _store_boilerplate(writer, boilerplate, change.arrived + again, redo)
     with writer.unhurried():
         _store(writer, archive, passages_by_row, boilerplate.families, redo)
+        if redo and change.departed:
+            spellings.forget_unused_terms(writer)
         writer.index("spellings", "vectors", "postings")
     return archive
 

@@ -45,6 +45,7 @@ def update(
 ) -> Ranking:
     """`frozen_size` is the archive's size at the last refresh, or None to refresh now."""
     if frozen_size is None:
+        writer.before.discard(*READS, *mentions.READS)
         frequencies = document_frequencies(archive.vectors, len(archive.term_ids))
         shared = np.flatnonzero(frequencies > 1)
         shared = shared[np.argsort(archive.term_ids[shared])]

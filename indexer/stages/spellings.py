@@ -20,7 +20,7 @@ _ADD_SPELLINGS = """
         VALUES (staged.term_id, staged.occurrences, staged.language, staged.spelling, staged.form)
 """
 _UNUSED = """
-    id IN (SELECT id FROM staged) AND NOT EXISTS (SELECT FROM spellings WHERE term_id = id)
+    NOT EXISTS (SELECT FROM spellings WHERE term_id = id)
     AND NOT EXISTS (SELECT FROM forms WHERE forms.term = terms.term)
 """
 
@@ -34,6 +34,11 @@ def update(
         _store_unlisted_terms(writer, vocabulary, lexicon)
 
 
+def forget_unused_terms(writer: Writer) -> None:
+    """After a recount, which does not look at the texts that have gone."""
+    writer.delete("terms", _UNUSED)
+
+
 def _store_unlisted_terms(writer: Writer, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
     """Where they can be descriptors, postings need their text, for as long as they occur."""
     unlisted = np.flatnonzero(find(vocabulary.terms.ids, lexicon.term_ids) < 0)
@@ -43,7 +48,7 @@ def _store_unlisted_terms(writer: Writer, vocabulary: Vocabulary, lexicon: Lexic
     terms: Columns = {"id": ids, "term": stem(forms.tolist(), lexicon.language)}
     with writer.staged("terms", terms):
         writer.execute(lexicons.ADD_TERMS)
-        writer.delete("terms", _UNUSED)
+        writer.delete("terms", f"id IN (SELECT id FROM staged) AND {_UNUSED}")
 
 
 def _store(

@@ -41,6 +41,11 @@ class Reader:
         for query in queries:
             self._prefetched[query] = self._queue.add(partial(self._read, query), can_wait=True)
 
+    def discard(self, *queries: Query[Any]) -> None:
+        """Free what was prefetched in vain."""
+        for query in queries:
+            self._prefetched.pop(query, None)
+
     def _interrupt(self) -> None:
         with suppress(psycopg.Error):
             self._connection.cancel_safe(timeout=5)

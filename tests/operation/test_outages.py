@@ -60,7 +60,7 @@ def test_a_second_connection_that_the_server_ends(built, days):
             execute(
                 built,
                 """SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity
-                   WHERE datname = current_database() AND query LIKE 'SET lock_timeout%'""",
+                   WHERE datname = current_database() AND query LIKE 'SELECT FROM runs %'""",
             )
 
     with Index(built) as index:

@@ -114,3 +114,12 @@ def test_a_small_list_takes_unlisted_words_for_descriptors(index, write_jsonl):
     assert [edge[:2] for edge in snapshot(index, "edges")["edges"]] == [("archive:a", "archive:b")]
     loaded = {row["language"] for row in index.lexicon_list() if row["loaded_forms"]}
     assert loaded == {"da", "de", "en"}
+
+
+def test_a_rebuild_keeps_no_unlisted_term_of_a_removed_text(index, write_jsonl):
+    query = "SELECT term FROM indexer_private.terms WHERE term ~ '^(kvasirbr|ymerdr)'"
+    records = [{"id": word, "text": f"Her bor en {word}."} for word in ("kvasirbryg", "ymerdrys")]
+    index.run(write_jsonl(records), language="da", until="descriptors")
+    assert len(index.sql(query)) == 2
+    index.run(write_jsonl(records[:1]), rebuild=True, until="descriptors")
+    assert index.sql(query) == [{"term": "kvasirbryg"}]

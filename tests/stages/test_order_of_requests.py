@@ -4,8 +4,10 @@ from contextlib import nullcontext
 from functools import partial
 
 from indexer import Index
+from indexer.store import runs
+from indexer.store.database import Database
 from indexer.store.writer import Writer
-from tests.samples import generated
+from tests.samples import generated, snapshot
 
 FOOTER = "\nPrinted on recycled papyrus by the cooperative of scriveners."
 # Danish has a short word list, so a run loads it quickly and stores the terms that it lacks.
@@ -92,3 +94,23 @@ def test_a_history_on_one_connection_equals_that_on_two(
                 night(index)
             assert_equal(tables)
         assert_equal(["terms"])
+
+
+def test_a_second_connection_that_lags_behind_is_not_used(
+    new_database, english, write_jsonl, monkeypatch
+):
+    url, records = new_database(english), generated(30)
+    with Index(url) as index, runs.connected(Database(url)) as replica:
+        index.run(write_jsonl(records), language="en", until="edges")
+        replica.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM runs")
+        records[0]["text"] = records[1]["text"] + " " + records[2]["text"]
+        index.run(write_jsonl(records), until="edges")
+
+        connections = iter([runs.connected(Database(url)), nullcontext(replica)])
+        with monkeypatch.context() as patch:
+            patch.setattr(runs, "connected", lambda database: next(connections))
+            records[3]["text"] = records[0]["text"] + " " + records[4]["text"]
+            index.run(write_jsonl(records), until="edges")
+        mended = snapshot(index)
+        index.run(rebuild=True, until="edges")
+        assert snapshot(index) == mended
