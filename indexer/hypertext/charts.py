@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from indexer.hypertext import palette
-from indexer.hypertext.lettering import BOLD, FONTS, ems, xml_text
+from indexer.hypertext.lettering import BOLD, FIT, FONTS, ems, xml_text
 from indexer.hypertext.maps import NARROW
 
 _STRENGTH_BARS = 13
 _FONT_SIZE, _BAR, _GAP = 13, 14, 7
 
 _RULES = f"""\
-.chart{{max-width:100%%;height:auto;direction:ltr;font:{_FONT_SIZE}px {FONTS};fill:%(ink)s}}
+.chart{{max-width:100%%;height:auto;direction:ltr;font:{_FONT_SIZE}px {FONTS};{FIT};fill:%(ink)s}}
 .chart .head{{font-weight:700}}.chart .end{{text-anchor:end}}.chart .value{{font-size:12px}}
 .chart .s0{{fill:%(edge)s}}.chart .s1{{fill:#d9822b}}.chart path{{stroke:%(faint)s}}
 """

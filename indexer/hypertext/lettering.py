@@ -8,6 +8,8 @@ from html import escape
 from itertools import accumulate
 
 FONTS = 'Helvetica,Arial,"Liberation Sans",Roboto,sans-serif'
+# Where only a wider font is installed, it shrinks until its digits are as wide as Helvetica's.
+FIT = "font-size-adjust:ch-width .556"
 BOLD = 1.14  # How much wider bold type may be.
 
 # What XML 1.0 cannot hold, even as a reference, and controls that it only discourages.

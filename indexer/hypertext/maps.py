@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.hypertext import layout, palette
-from indexer.hypertext.lettering import BOLD, FONTS, ems, wrap, xml_text
+from indexer.hypertext.lettering import BOLD, FIT, FONTS, ems, wrap, xml_text
 from indexer.hypertext.neighbourhoods import Graph, Neighbourhood, neighbourhood
 
 NARROW = 392  # Legible when shrunk to a phone's width.
@@ -28,7 +28,7 @@ _MARGIN = 6
 _UNLINKED = '<g tabindex="0">%s</g>'
 
 _RULES = f"""\
-.map{{direction:ltr;font-size:{_FONT_SIZE}px;font-family:{FONTS};text-anchor:middle}}
+.map{{direction:ltr;font-size:{_FONT_SIZE}px;font-family:{FONTS};{FIT};text-anchor:middle}}
 .map path{{fill:none;stroke:%(faint)s;stroke-linecap:round;opacity:.6}}
 .map path.e{{stroke:%(edge)s;opacity:.6}}
 .map .w0{{stroke-width:.9}}.map .w1{{stroke-width:1.4}}.map .w2{{stroke-width:2.2}}
