@@ -29,8 +29,13 @@ chromium:
 		{ $(APT) update && $(APT) install --no-install-recommends chromium; } </dev/null >/dev/null 2>&1; \
 		command -v chromium >/dev/null || echo 'No `chromium` on PATH: the browser tests are skipped.'; }
 
-benchmark: .venv-benchmark/installed
-	.venv-benchmark/bin/python -m benchmarks $(CORPUS)
+benchmark: .venv-benchmark/installed $(if $(findstring minilm,$(ONLY)),.venv-minilm/installed)
+	.venv-benchmark/bin/python -m benchmarks $(CORPUS) $(if $(ONLY),--only $(ONLY))
+
+.venv-minilm/installed: pyproject.toml constraints.txt
+	python3.14 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --constraint constraints.txt --group minilm
+	touch $@
 
 .venv-test/installed: EXTRAS = [test]
 .venv-benchmark/installed: EXTRAS = [benchmark]

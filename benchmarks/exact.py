@@ -30,7 +30,7 @@ _VECTORS = """
 class Exact:
     """Of a freshly built index with the default settings. Samples are positions in `words`."""
 
-    def __init__(self, index: "indexer.Index") -> None:
+    def __init__(self, index: indexer.Index) -> None:
         rows = index.sql(_VECTORS)
         ids, self.words = (np.array([row[name] for row in rows]) for name in ("id", "words"))
         terms, counts, marks = (
@@ -75,7 +75,7 @@ class Exact:
         for rows in np.array_split(sample, len(sample) // _AT_ONCE + 1):
             is_pair = _without_own(every[rows] @ by_term, rows) >= settings.min_sim2
             lost += (is_pair & (_without_own(proposing[rows] @ by_term, rows) == 0)).sum()
-            pairs += is_pair.sum()
+            pairs += int(is_pair.sum())
         return lost / max(pairs, 1)
 
 

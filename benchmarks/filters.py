@@ -20,7 +20,7 @@ THRESHOLDS = (0.05, 0.08, 0.12)
 SEED = 0
 
 
-def measure(index: "indexer.Index", source: Path, labels: dict[str, str]) -> None:
+def measure(index: indexer.Index, source: Path, labels: dict[str, str]) -> None:
     lines = source.read_text("utf-8").strip().split("\n")
     chance = random.Random(SEED)
     chance.shuffle(lines)

@@ -35,7 +35,7 @@ def scores(found: Pairs, truth: Pairs) -> tuple[float, float, float]:
     return f1, precision, recall
 
 
-def baselines(index: "indexer.Index", language: str) -> tuple[Pairs, Pairs]:
+def baselines(index: indexer.Index, language: str) -> tuple[Pairs, Pairs]:
     """Each longest mention of a title, whatever its punctuation; and those of the rare titles."""
     documents = index.sql("SELECT key, title, aliases, body FROM indexer.documents")
     names = [names_of(row["title"], row["aliases"]) for row in documents]

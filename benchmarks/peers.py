@@ -1,6 +1,7 @@
 """The libraries we compare with, each from texts in memory to neighbours in memory.
 
 A peer imports its library itself, so that its process is charged for no other's memory.
+MiniLM runs this file on Python 3.14, which has no `lazy import`.
 """
 
 import json
@@ -16,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.corpus import load_corpus
-from benchmarks.process import Result, answered
+from benchmarks.process import ProcessError, Result, answered
 
 # For each text, the positions of its best matches, best first. It is usually among them itself.
 Matches = list[list[int]]
@@ -28,6 +29,7 @@ QUERY_TERMS = 25
 LARGE_CORPUS = 20_000
 WARM_UP_DOCUMENTS = 200
 MINILM = "Xenova/all-MiniLM-L6-v2"
+MINILM_PYTHON = str(Path(__file__).parents[1] / ".venv-minilm/bin/python")
 EMBEDDED_TOKENS = 256
 EMBEDDED_AT_ONCE = 16
 LANGUAGE_NAMES = {"de": "german", "en": "english"}
@@ -173,7 +175,10 @@ PEERS: dict[str, Callable[[list[str], str], Matches]] = {
 
 def measure(peer: str, corpus_path: Path, language: str) -> Result:
     """Run a peer once, in its own process. Its time leaves out imports, reading and compiling."""
-    return answered("benchmarks.peers", peer, corpus_path, language)
+    python = MINILM_PYTHON if peer == "minilm" else sys.executable
+    if not Path(python).exists():
+        raise ProcessError(f"there is no {python}: run `make benchmark ONLY=minilm CORPUS=...`")
+    return answered("benchmarks.peers", peer, corpus_path, language, python=python)
 
 
 def _answer(peer: str, corpus_path: str, language: str, answer_path: str) -> None:

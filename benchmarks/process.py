@@ -40,9 +40,9 @@ class Result:
     neighbours: Neighbours
 
 
-def run_module(module: str, *arguments: str | Path) -> Cost:
+def run_module(module: str, *arguments: str | Path, python: str = sys.executable) -> Cost:
     """The cost of `python -m MODULE ARGUMENTS`, from start to exit. Paths must be absolute."""
-    command = [sys.executable, "-m", module, *map(str, arguments)]
+    command = [python, "-m", module, *map(str, arguments)]
     # A file, because a server that the command leaves running could hold a pipe open.
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         launcher = subprocess.run(
@@ -58,10 +58,10 @@ def run_module(module: str, *arguments: str | Path) -> Cost:
     return Cost(float(seconds), int(maxrss) * _MAXRSS_UNIT)
 
 
-def answered(module: str, *arguments: str | Path) -> Result:
+def answered(module: str, *arguments: str | Path, python: str = sys.executable) -> Result:
     """For a module that times itself, and writes seconds and neighbours to its last argument."""
     with tempfile.TemporaryDirectory() as folder:
         answer = Path(folder, "answer.json")
-        process = run_module(module, *arguments, answer)
+        process = run_module(module, *arguments, answer, python=python)
         seconds, neighbours = json.loads(answer.read_text())
     return Result(Cost(seconds, process.peak_bytes), neighbours)

@@ -114,14 +114,14 @@ def _stop(database: Path) -> None:
     run_module("indexer", "db", "stop", "--db", database)
 
 
-def neighbours(index: "indexer.Index") -> Neighbours:
+def neighbours(index: indexer.Index) -> Neighbours:
     lists = defaultdict(list)
     for row in index.sql(_NEIGHBOURS):
         lists[row["key"]].append(row["neighbour"])
     return dict(lists)
 
 
-def _statistics(index: "indexer.Index") -> Statistics:
+def _statistics(index: indexer.Index) -> Statistics:
     [counts] = index.sql(_COUNTS)
     [run] = index.sql("SELECT seconds FROM indexer.runs ORDER BY id DESC LIMIT 1")
     percentiles = quantiles(_look_up_seconds(index), n=100)
@@ -139,7 +139,7 @@ def _statistics(index: "indexer.Index") -> Statistics:
     )
 
 
-def _look_up_seconds(index: "indexer.Index") -> list[float]:
+def _look_up_seconds(index: indexer.Index) -> list[float]:
     keys = sorted(row["key"] for row in index.sql("SELECT key FROM indexer.documents"))
     seconds = []
     for key in random.Random(SEED).choices(keys, k=LOOK_UPS):

@@ -53,7 +53,7 @@ Values = dict[str, Any]
 Times = dict[str, list[float]]
 
 
-def sample(index: "indexer.Index") -> list[Values]:
+def sample(index: indexer.Index) -> list[Values]:
     """The queries' arguments: documents with a neighbour, and the start of long texts."""
     [shared] = index.sql(
         """SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY published) AS middle,

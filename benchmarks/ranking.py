@@ -17,7 +17,7 @@ WORDS = (0, 50, 200, 1_000, 5_000, 10**9)
 SEED = 0
 
 
-def recall_by_length(index: "indexer.Index") -> list[str]:
+def recall_by_length(index: indexer.Index) -> list[str]:
     exact, cells = Exact(index), []
     for least, most in pairwise(WORDS):
         members = np.flatnonzero((exact.words >= least) & (exact.words < most))
@@ -26,7 +26,7 @@ def recall_by_length(index: "indexer.Index") -> list[str]:
     return cells
 
 
-def agreement(index: "indexer.Index") -> list[str]:
+def agreement(index: indexer.Index) -> list[str]:
     """Over all edges, and for each document with two or more, whether the best is the same."""
     rows = index.sql("SELECT sim1, sim2 FROM indexer.edges")
     correlation = stats.spearmanr([r["sim1"] for r in rows], [r["sim2"] for r in rows]).statistic

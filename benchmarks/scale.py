@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import EngFormatter, NullFormatter
 
 import indexer
 from benchmarks import nights, product, report
@@ -81,9 +83,6 @@ def table(points: list[Point]) -> str:
 
 
 def plot(points: list[Point], path: Path) -> None:
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import EngFormatter, NullFormatter
-
     sizes = np.array([point.documents for point in points])
     series: dict[str, list[float]] = {
         "Run, seconds": [point.whole.seconds for point in points],

@@ -41,11 +41,11 @@ def lsa_with_k_means(corpus: Corpus, count: int, seed: int) -> dict[str, int]:
     return dict(zip(corpus.keys, found.tolist(), strict=True))
 
 
-def topic_of(index: "indexer.Index") -> dict[str, int]:
+def topic_of(index: indexer.Index) -> dict[str, int]:
     return {row["key"]: row["id"] for row in index.sql(_MEMBERS, [True])}
 
 
-def quality(index: "indexer.Index", source: Path, path: Path) -> dict[str, str]:
+def quality(index: indexer.Index, source: Path, path: Path) -> dict[str, str]:
     corpus, labels = load_corpus(path), load_truth(path).labels
     took = index.run(source, language=guess_language(corpus)).seconds["clusters"]
     *tree, rest = index.topic_list()
@@ -67,7 +67,7 @@ def quality(index: "indexer.Index", source: Path, path: Path) -> dict[str, str]:
     return row
 
 
-def stability(index: "indexer.Index", source: Path, nights: int) -> dict[str, str]:
+def stability(index: indexer.Index, source: Path, nights: int) -> dict[str, str]:
     """The worst night's share of untouched documents that keep their id, at each level."""
     lines = [line + "\n" for line in source.read_text("utf-8").strip().split("\n")]
     kept: dict[bool, list[float]] = {True: [], False: []}

@@ -13,7 +13,7 @@ class UsageError(IndexerError):
     exit_code = 2
 
     @classmethod
-    def no_collection(cls, name: str, known: list[str]) -> "UsageError":
+    def no_collection(cls, name: str, known: list[str]) -> UsageError:
         return cls(f"there is no collection {name!r} (the index has: {', '.join(known) or 'none'})")
 
 

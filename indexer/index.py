@@ -22,6 +22,7 @@ from indexer.request import DETECT, Progress, Removal, Request, Summary
 from indexer.session import Row
 from indexer.settings import STAGES, Settings
 from indexer.store import runs, versions
+lazy from indexer import transaction
 
 
 class Index(Related, Filters, Topics, Methods, Links, Site, Lexicons, Graphs, Splicing):
@@ -87,8 +88,6 @@ class Index(Related, Filters, Topics, Methods, Links, Site, Lexicons, Graphs, Sp
         if request.language not in (None, DETECT, *LANGUAGES) and not self._database.exists():
             raise UsageError(why_unsupported(str(request.language)))
 
-        from indexer import transaction  # Brings in Numba, which queries do without.
-
         if dry_run:
             return transaction.dry_run(self._database, request)
         return transaction.run(self._database, request, progress)
@@ -104,8 +103,6 @@ class Index(Related, Filters, Topics, Methods, Links, Site, Lexicons, Graphs, Sp
         if bool(keys) == everything or (everything and not collection):
             raise UsageError("name the keys to remove, or a collection together with --everything")
         self._require_index(or_older=True)
-
-        from indexer import transaction
 
         removal = Removal(tuple(arguments.strings(keys)), collection and text(collection))
         request = Request(self._database.location, removal=removal)

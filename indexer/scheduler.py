@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 from distributed import Client, Future, KilledWorker
@@ -20,8 +20,6 @@ from xxhash import xxh3_64_hexdigest
 
 from indexer.errors import SchedulerError
 from indexer.workers import Machines, Partitions
-
-T = TypeVar("T")
 
 MAX_PARTITION_ROWS = 500_000
 CONNECT_SECONDS = 10
@@ -64,7 +62,7 @@ class Cluster(Machines):
     def close(self) -> None:
         self._client.close()
 
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    def call[T](self, function: Callable[..., T], *arguments: Any) -> T:
         job = _Job(function, arguments)
         return self._retried(lambda: self._result(self._submit(job)))
 
@@ -96,7 +94,7 @@ class Cluster(Machines):
         key = f"{job.function.__name__.strip('_')}-{uuid4().hex}"
         return self._client.submit(job, *held, key=key, workers=on)
 
-    def _result(self, future: Future[T]) -> T:
+    def _result[T](self, future: Future[T]) -> T:
         while True:
             with suppress(TimeoutError):
                 return future.result(_POLL_SECONDS)
@@ -112,7 +110,7 @@ class Cluster(Machines):
         cause = "has no worker" if self._client.status == "running" else "has gone"
         raise SchedulerError(f"the scheduler {self._address} {cause}")
 
-    def _retried(self, attempt: Callable[[], T]) -> T:
+    def _retried[T](self, attempt: Callable[[], T]) -> T:
         for _ in range(_ATTEMPTS):
             try:
                 return attempt()

@@ -14,6 +14,9 @@ from indexer.errors import DatabaseError, UsageError
 from indexer.request import Request, Summary
 from indexer.store import versions
 from indexer.store.database import Connection, Database
+lazy from indexer import transaction
+lazy from indexer.sources import check
+lazy from indexer.sources.options import Options
 
 Row = dict[str, Any]
 
@@ -104,9 +107,6 @@ class Session:
 
     def _reading(self, sources: Sequence[Location], given: Mapping[str, Any]) -> Request:
         """A request for these sources, with the options for reading them among `given`."""
-        from indexer.sources import check
-        from indexer.sources.options import Options
-
         options = arguments.source_options(given)
         paths = arguments.sources(sources, options)
         # Before a private server is made for nothing. Otherwise the run checks, and logs a failure.
@@ -120,8 +120,6 @@ class Session:
     def _rerun(self, **request: Any) -> Summary:
         """A run that reads no source, for fields of `Request` that change the settings."""
         self._require_index(or_older=True)
-
-        from indexer import transaction  # Brings in Numba, which queries do without.
 
         asked = Request(self._database.location, syncs=False, **request)
         return transaction.run(self._database, asked, None)

@@ -7,9 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import IO, Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import IO, Any
 
 MEMORY_BYTES = 200_000_000
 _ALIGNMENT = 64
@@ -23,7 +21,7 @@ class Shelf:
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
-    def put(self, value: T) -> Callable[[], T]:
+    def put[T](self, value: T) -> Callable[[], T]:
         """Returns the function that gives the value back."""
         buffers: list[pickle.PickleBuffer] = []
         frame = pickle.dumps(value, 5, buffer_callback=buffers.append)
@@ -52,7 +50,7 @@ class Shelf:
 
 
 @dataclass(frozen=True)
-class Kept(Generic[T]):
+class Kept[T]:
     """A value that is being computed or lies on a shelf."""
 
     future: Future[Callable[[], T]]
@@ -62,7 +60,7 @@ class Kept(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Results(Sequence[T]):
+class Results[T](Sequence[T]):
     """Takes each value from its shelf only while it is looked at."""
 
     kept: Sequence[Kept[T]]

@@ -6,14 +6,13 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any
 
 from indexer.cores import cores
 from indexer.errors import UsageError
 from indexer.ragged import Array
 from indexer.shelf import Kept, Shelf
-
-T = TypeVar("T")
+lazy from indexer.scheduler import Cluster
 
 # A thread that feeds PostgreSQL or a kernel needs the interpreter briefly and often. At Python's
 # default of 5 ms it would mostly wait for the thread that parses.
@@ -39,7 +38,7 @@ class Machines:
     def close(self) -> None:
         """Ends the calls that are under way."""
 
-    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+    def call[T](self, function: Callable[..., T], *arguments: Any) -> T:
         return function(*arguments)
 
     @contextmanager
@@ -58,7 +57,7 @@ class Workers:
     machines: Machines = field(default_factory=Machines)
     shelf: Shelf = field(default_factory=Shelf)
 
-    def start(self, function: Callable[..., T], *arguments: Any) -> Kept[T]:
+    def start[T](self, function: Callable[..., T], *arguments: Any) -> Kept[T]:
         """Call a pure function in the background, and keep its result on the shelf."""
 
         def computed() -> Callable[[], T]:
@@ -66,7 +65,7 @@ class Workers:
 
         return Kept(self.executor.submit(computed))
 
-    def map(self, function: Callable[[Array], T], rows: Array) -> Iterator[T]:
+    def map[T](self, function: Callable[[Array], T], rows: Array) -> Iterator[T]:
         """Apply `function` to consecutive shards of `rows` and yield the results in order."""
         size = min(self.shard_size, max(len(rows) // _LEAST_SHARDS + 1, _LEAST_ROWS))
         starts = range(0, len(rows), size)
@@ -98,6 +97,4 @@ def started(
 def _cluster(scheduler: str) -> Machines:
     if not find_spec("distributed"):
         raise UsageError("--scheduler needs dask: install indexer with its extra [distributed]")
-    from indexer.scheduler import Cluster
-
     return Cluster(scheduler)

@@ -1,6 +1,7 @@
 """The commands. Each calls the method of the same name on `indexer.Index`."""
 
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 from typer import Option
@@ -40,8 +41,6 @@ app.add_typer(db.app, name="db")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         print(f"indexer {version('indexer')}")
         raise typer.Exit
 

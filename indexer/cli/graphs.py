@@ -4,16 +4,14 @@ import shutil
 import sys
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from indexer.cli.options import Db, Form, InCollection, open_index, passed_on
 from indexer.cli.output import Format, print_json, print_rows, write_utf8
-
-if TYPE_CHECKING:
-    from indexer.hypertext.charts import Chart
+lazy from indexer.hypertext.charts import Chart, degree_chart, strength_chart
 
 app = typer.Typer()
 
@@ -84,8 +82,6 @@ def _one_figure_a_row(figures: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _print_report(figures: dict[str, Any]) -> None:
-    from indexer.hypertext.charts import degree_chart, strength_chart
-
     total = figures["summary"]
     counts = {  # Each figure's label and remark.
         "documents": ("documents", "copies, not counted below: {copies:,}" * bool(total["copies"])),
@@ -138,7 +134,7 @@ def _print_table(heading: str, rows: Sequence[dict[str, Any]]) -> None:
         print_rows(rows, Format.TABLE)
 
 
-def _print_chart(heading: str, chart: "Chart", series: Sequence[str] = ("",)) -> None:
+def _print_chart(heading: str, chart: Chart, series: Sequence[str] = ("",)) -> None:
     if not chart.rows:
         return
     print(f"\n{heading}")

@@ -1,7 +1,7 @@
 """Clustering on demand from the command line."""
 
 import logging
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Context, Option
@@ -22,9 +22,7 @@ from indexer.cli.options import (
 from indexer.cli.output import Format, print_rows
 from indexer.cli.progress import show_log
 from indexer.errors import UsageError
-
-if TYPE_CHECKING:
-    from indexer.methods.options import Clustering
+lazy from indexer.methods.options import Clustering
 
 _SHOWN_CLUSTERS = 50
 _SHOWN_KEYS = 4
@@ -133,7 +131,7 @@ def _given(context: Context, *of_index: str) -> dict[str, Any]:
     return given
 
 
-def _print_clusters(result: "Clustering", form: Format) -> None:
+def _print_clusters(result: Clustering, form: Format) -> None:
     """Those left out come last, in a row without an id. A table has only the first clusters."""
     rows = result.clusters
     top = [row for row in rows if row["parent_id"] is None]

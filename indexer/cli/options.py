@@ -2,18 +2,15 @@
 
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-import indexer
 from indexer.cli.output import Format
 from indexer.cli.progress import show_log
 from indexer.errors import UsageError
-
-if TYPE_CHECKING:
-    from indexer.index import Index
+lazy from indexer.index import Index
 
 STYLE: dict[str, Any] = {
     "no_args_is_help": True,
@@ -106,6 +103,6 @@ def passed_on(context: typer.Context, *own: str) -> dict[str, Any]:
     return given
 
 
-def open_index(db: str | None, quiet: bool = False) -> "Index":
+def open_index(db: str | None, quiet: bool = False) -> Index:
     show_log(quiet)
-    return indexer.Index(db)
+    return Index(db)

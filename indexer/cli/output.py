@@ -12,6 +12,8 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
+lazy from rich.cells import cell_len, set_cell_size
+
 from indexer.request import Summary
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -133,8 +135,6 @@ def _table_cell(value: Any) -> str:
 
 def _print_table(rows: Sequence[dict[str, Any]]) -> None:
     """On a terminal the widest columns are cut to fit. In a pipe nothing is cut."""
-    from rich.cells import cell_len, set_cell_size
-
     lines = [list(map(printable, rows[0])), *([*map(_table_cell, row.values())] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     is_terminal = sys.stdout.isatty()

@@ -7,6 +7,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+lazy from rich import progress
+lazy from rich.console import Console
+
 from indexer.cli.output import printable
 from indexer.request import Progress
 
@@ -32,9 +35,6 @@ def progress_bars(quiet: bool) -> Iterator[Progress | None]:
     if quiet or not sys.stderr.isatty():
         yield None
         return
-
-    from rich import progress
-    from rich.console import Console
 
     logging.getLogger("indexer.stages").setLevel(logging.WARNING)  # The bars say the same.
     bars = progress.Progress(

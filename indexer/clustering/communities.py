@@ -1,6 +1,7 @@
 """Votes and communities in the neighbour graph. A membership has a number per document, or -1."""
 
 import numpy as np
+lazy from graspologic_native import leiden_csr
 
 from indexer.ragged import Array, offsets_of
 from indexer.similarity.neighbours import Neighbours
@@ -58,8 +59,6 @@ def modularity(graph: Neighbours, membership: Array, nodes: Array) -> float:
 
 def leiden(graph: Neighbours, nodes: Array, resolution: float = 1) -> Array:
     """Communities among the nodes, which are ascending. They are numbered from the largest."""
-    from graspologic_native import leiden_csr
-
     rows, count = graph.rows[nodes], len(nodes)
     positions = np.searchsorted(nodes, rows).clip(max=count - 1)
     sources, places = np.nonzero(nodes[positions] == rows)

@@ -53,7 +53,7 @@ def embed(vectors: Weighted, lists: Neighbours, chance: np.random.Generator) -> 
         points[rows] = _unit(_matrix(shard, columns, tilts) @ axes)
         evidence[rows] = row_sums(shard.offsets, is_attested[shard.terms])
     is_placed = points.any(axis=1)
-    points -= points.sum(axis=0) / max(is_placed.sum(), 1)
+    points -= points.sum(axis=0) / max(int(is_placed.sum()), 1)
     # The last axes are the least certain, so they fade out and none decides by just making it in.
     points *= (
         strengths**-_WHITENING * np.linspace(2, 0, DIMENSIONS + 1).clip(max=1)[: len(strengths)]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from indexer.clustering.phrases import Excerpt, Phrases, find_phrases
 from indexer.clustering.sampling import spread
@@ -102,8 +103,6 @@ def _candidates(
     phrases: Phrases, sampled: Ragged, families: Array, text_count: int
 ) -> Iterator[tuple[Array, Array]]:
     """Per group its best phrases and their scores, best first."""
-    from scipy.sparse import csr_array  # Slow to import, and most nights do without it.
-
     shape = text_count, len(phrases.merits)
     held = csr_array((phrases.weights, (phrases.texts, phrases.numbers)), shape)
     # One mention may be in passing. Several, or one in the title, make it the text's subject.

@@ -246,7 +246,7 @@ def _words(
     if rules:
         term_of = dict(zip(written, terms.tolist(), strict=True))
         genitives = (word[:-1] if _VOWEL_GENITIVE.fullmatch(word) else word for word in written)
-        terms = np.fromiter(map(term_of.get, genitives, terms), np.int64, len(terms))
+        terms = np.fromiter(map(term_of.get, genitives, terms, strict=True), np.int64, len(terms))
 
     def where(test: Callable[[str], bool]) -> Array:
         return np.fromiter(map(test, written), bool, len(written))

@@ -20,6 +20,7 @@ from indexer.clustering.sampling import spread
 from indexer.ragged import Array, row_sums
 from indexer.similarity.neighbours import Neighbours
 from indexer.similarity.weights import Weighted
+lazy from indexer.clustering.broad import broad_topics
 
 MIN_SIZE = 5  # Of a subtopic or a new subject.
 MIN_SPLIT = 30  # A smaller topic has no subtopics.
@@ -45,8 +46,6 @@ class Topics:
 
 def find_topics(vectors: Weighted, lists: Neighbours, count: int = 0, seed: int = 0) -> Topics:
     """`count` topics, or with 0 as many as the documents show. Each with a neighbour gets one."""
-    from indexer.clustering.broad import broad_topics  # SciPy is slow to import.
-
     graph, numbers = graph_of(lists), np.full((2, len(vectors)), -1)
     numbers[0] = broad_topics(vectors, lists, count, seed)
     _place(graph, numbers, first_free=numbers.max(initial=-1) + 1, most=count)

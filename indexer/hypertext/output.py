@@ -207,7 +207,7 @@ class Output:
     def _status(self, name: str) -> os.stat_result | None:
         try:
             return os.lstat(name, dir_fd=self._root)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
 
     def _is_same(self, name: str, other: str | None) -> bool:

@@ -10,6 +10,8 @@ from indexer.arguments import Key, Location, path, text
 from indexer.errors import UsageError
 from indexer.hypertext.neighbourhoods import MAX_DOCUMENTS, NEAREST
 from indexer.session import Session
+lazy from indexer.publishing import maps
+lazy from indexer.publishing.statistics import load_statistics
 
 _RANGES = {
     "depth": (1, 10),
@@ -48,8 +50,6 @@ class Graphs(Session):
         if is_graphml and (width or href):
             raise UsageError("--width and --href are for SVG, not GraphML")
 
-        from indexer.publishing import maps
-
         with self._snapshot() as connection:
             scope = None
             if key is not None:
@@ -63,8 +63,6 @@ class Graphs(Session):
     def stats(self) -> dict[str, Any]:
         """The paper's statistics: a `summary` and five tables. See docs/statistics.md."""
         with self._snapshot() as connection:
-            from indexer.publishing.statistics import load_statistics
-
             return asdict(load_statistics(connection))
 
 

@@ -8,6 +8,9 @@ from indexer.arguments import Location, SourceArguments
 from indexer.errors import UsageError
 from indexer.languages import LANGUAGES, why_unsupported
 from indexer.session import Row, Session
+lazy from indexer import lexicons
+lazy from indexer.text.lexicon import built_in, list_path, stem, stemmer_of
+lazy from indexer.text.words import fold, split, tidy
 
 _FORMS = """
     WITH forms AS NOT MATERIALIZED (SELECT * FROM indexer.lexicon WHERE language = %(language)s)
@@ -20,8 +23,6 @@ _FORMS = """
 class Lexicons(Session):
     def lexicon_list(self) -> list[Row]:
         """Each language with the source of its lexicon, its stemmer, and the forms loaded."""
-        from indexer.text.lexicon import list_path, stemmer_of
-
         loaded = self._loaded_lexicons()
         return [
             {
@@ -50,8 +51,6 @@ class Lexicons(Session):
         self, path: Location, language: str, base_forms: Location | None = None
     ) -> Row:
         """Replace a language's lexicon by a word list. The next run analyses the texts again."""
-        from indexer import lexicons
-
         return lexicons.import_list(self._database, language, arguments.path(path), base_forms)
 
     def lexicon_build(
@@ -62,8 +61,6 @@ class Lexicons(Session):
         **given: Unpack[SourceArguments],
     ) -> Row:
         """Replace a language's lexicon by the word counts of any sources, which are not indexed."""
-        from indexer import lexicons
-
         if not sources and not given.get("query"):
             raise UsageError("name the sources to count, or a --query")
         arguments.refuse_unknown(given, SourceArguments.__annotations__)
@@ -71,8 +68,6 @@ class Lexicons(Session):
 
     def lexicon_reset(self, language: str) -> None:
         """Go back to the built-in lexicon."""
-        from indexer import lexicons
-
         self._require_index(or_older=True)
         lexicons.reset(self._database, arguments.language(language))
 
@@ -84,9 +79,6 @@ class Lexicons(Session):
         return {row["language"]: row for row in rows}
 
     def _look_up(self, word: str, language: str, is_loaded: bool) -> list[Row]:
-        from indexer.text.lexicon import built_in, stem
-        from indexer.text.words import fold, split, tidy
-
         if not is_loaded and language not in LANGUAGES:
             raise UsageError(why_unsupported(language))
         forms = fold(tidy(split([word.encode()]).spellings), language).tolist()

@@ -12,6 +12,8 @@ from indexer.methods.options import Clustering, MethodArguments, TreeArguments
 from indexer.methods.subsets import SubsetArguments, Subsets
 from indexer.session import Row
 from indexer.store.clusters import TOPICS
+lazy from indexer.methods import overlap, running, stored
+lazy from indexer.methods.files import read_lines
 
 Keys = Key | Iterable[Key]
 
@@ -65,8 +67,6 @@ class Methods(Subsets):
         if method == TOPICS and ids is None:
             self._rerun(settings={"topics": given.get("count")})
         else:
-            from indexer.methods import running, stored  # These bring in Numba.
-
             with stored.snapshot(self._database, ids) as documents:
                 log.info("clustering %s documents by %s", f"{len(documents):,}", method)
                 clusters = running.cluster(documents, chosen)
@@ -98,8 +98,6 @@ class Methods(Subsets):
         ids = [*(keyed or ()), *(others or ())]
         names = {row.pop("id"): row for row in self.sql(_NAMES, [ids])}
 
-        from indexer.methods import overlap, stored
-
         with stored.snapshot(self._database, list(names), copies=True) as documents:
             rows = {number: row for row, number in enumerate(documents.ids.tolist())}
             wanted = rows if keyed is None else dict.fromkeys(keyed)
@@ -113,8 +111,6 @@ class Methods(Subsets):
             return None
         listed = strings(keys)
         if path is not None:
-            from indexer.methods.files import read_lines
-
             listed += filter(None, read_lines(path))
         return self._ids_of(listed, repeat(collection))
 

@@ -11,6 +11,7 @@ from indexer import arguments
 from indexer.arguments import MAX_INTEGER, Key, Location, Name, strings
 from indexer.errors import UsageError
 from indexer.session import Row, Session
+lazy from indexer.sources.folder import parse_file
 
 _TYPES = {
     "keys": "text[]",
@@ -119,8 +120,6 @@ class Related(Session):
 
 def _text_of(path: Path) -> str:
     """All that the file holds, as one example."""
-    from indexer.sources.folder import parse_file
-
     return "\n".join(f"{one.title}\n{one.body.decode()}" for one in parse_file(path))
 
 
@@ -129,7 +128,7 @@ def _ids(given: Iterable[Any]) -> list[int]:
     try:
         if not isinstance(given, str | bytes):
             return [number for number in map(int, given) if abs(number) <= MAX_INTEGER]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise UsageError("ids must be a list of numbers from documents.id")
 

@@ -6,6 +6,9 @@ from indexer.arguments import Location, path, strings, text
 from indexer.errors import UsageError
 from indexer.request import Progress
 from indexer.session import Row, Session
+lazy from indexer.hypertext.site.wording import LANGUAGES
+lazy from indexer.publishing.site.build import Order, build
+lazy from indexer.publishing.site.selection import Selection
 
 
 class Site(Session):
@@ -35,10 +38,6 @@ class Site(Session):
         self._require_index()
         for name in collections:
             self._require_collection(name)
-
-        from indexer.hypertext.site.wording import LANGUAGES
-        from indexer.publishing.site.build import Order, build
-        from indexer.publishing.site.selection import Selection
 
         if language not in (None, *LANGUAGES):
             raise UsageError(f"the site speaks {' or '.join(LANGUAGES)}, not {language!r}")

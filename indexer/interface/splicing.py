@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from indexer.arguments import Location, count, path, text, texts
 from indexer.errors import UsageError
 from indexer.session import Session
+lazy from indexer.publishing.splicing import copy
 
 
 class Splicing(Session):
@@ -33,8 +34,6 @@ class Splicing(Session):
         if lists and lists.suffix.lower() != ".json":
             raise UsageError(f"{data}: --data takes the name of a .json file")
         self._require_collection(collection)
-
-        from indexer.publishing.splicing import copy
 
         choices = copy.Choices(
             collection,

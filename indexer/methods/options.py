@@ -6,9 +6,12 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, TypedDict
 
+lazy import Stemmer
+
 from indexer.arguments import Location, refuse_unknown
 from indexer.errors import UsageError
 from indexer.store.clusters import TOPICS
+lazy from indexer.methods.files import read_lines
 
 # Each measure with the threshold that single-link takes unless it is given one.
 MEASURES = {"tfidf": 0.3, "sim2": 3, "suffix-tree": 0.15, "ranking": 0.25}
@@ -129,8 +132,6 @@ def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
                 bounds = f"from {low:g} to {high:,}"
                 raise UsageError(f"{_flag(name)} must be a {number} {bounds}, not {value}")
     if isinstance(words := values.get("stop_words"), str | os.PathLike):
-        from indexer.methods.files import read_lines
-
         words = [line for line in read_lines(words) if not line.startswith("#")]
     if words is not None:
         values["stop_words"] = tuple(words)
@@ -140,8 +141,6 @@ def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _stemmer(name: str) -> Callable[[str], str]:
-    import Stemmer
-
     if name != "none" and name not in Stemmer.algorithms():
         known = ", ".join(Stemmer.algorithms())
         raise UsageError(f"unknown stemmer {name!r}; choose none or one of {known}")

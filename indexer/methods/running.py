@@ -107,7 +107,7 @@ def _majorclust(documents: Documents, options: Options) -> list[Cluster]:
 def _topics(documents: Documents, options: Options) -> list[Cluster]:
     weighted = _weighted(documents)
     found = find_topics(weighted, _ranked(weighted, documents.settings.neighbours), options.count)
-    topics, subtopics = map(_groups, found.numbers, found.centralities)
+    topics, subtopics = map(_groups, found.numbers, found.centralities, strict=True)
     places = {found.numbers[0, topic.members[0]]: place for place, topic in enumerate(topics)}
     subtopics = [replace(one, parent=places[found.numbers[0, one.members[0]]]) for one in subtopics]
     return topics + subtopics
@@ -137,7 +137,7 @@ def _groups(membership: Array, centralities: Array) -> list[Cluster]:
     numbers = number(membership[rows].astype(np.int64))[0]
     sizes = np.bincount(numbers)
     groups = Ragged(offsets_of(sizes), rows[np.argsort(numbers, kind="stable")])
-    ranked = (groups[group] for group in np.argsort(-sizes, kind="stable"))
+    ranked = (groups[group] for group in np.argsort(-sizes, kind="stable").tolist())
     return [Cluster(*_most_central_first(members, centralities[members])) for members in ranked]
 
 

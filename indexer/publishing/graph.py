@@ -22,7 +22,7 @@ class Shown:
     stand_ins: Array  # By a leader's id: the published document that stands for it, or 0.
 
     @classmethod
-    def load(cls, connection: Connection, published: Iterable[int] | None = None) -> "Shown":
+    def load(cls, connection: Connection, published: Iterable[int] | None = None) -> Shown:
         ids, leaders = columns(connection, _IN_KEY_ORDER, id=np.int32, leader=np.int32)
         stand_ins = np.zeros(ids.max(initial=0) + 1, np.int32)
         if published is not None:

@@ -165,6 +165,6 @@ def _original(folder: str | None, key: str) -> str | None:
     try:
         if folder and Path(folder).is_dir() and (path := Path(folder, key)).is_file():
             return path.as_uri()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         pass
     return None

@@ -13,6 +13,8 @@ from indexer.publishing.columns import Array, columns
 from indexer.publishing.graph import Shown
 from indexer.session import Row
 from indexer.store.database import Connection
+lazy from indexer.hashing import find, number
+lazy from indexer.similarity.candidates import count_candidates
 
 LISTED_TERMS = 15
 
@@ -51,8 +53,6 @@ def load_statistics(connection: Connection, shown: Shown | None = None) -> Stati
 
 def _load_kernels() -> None:
     """Starting Numba takes as long as the server's part of the work, and needs no data."""
-    from indexer.similarity.candidates import count_candidates
-
     count_candidates(np.zeros(1, np.int32), np.zeros(1, np.int32))
 
 
@@ -141,9 +141,6 @@ def _postings(connection: Connection, shown: Shown) -> tuple[int, Row, list[Row]
     holders, term_ids = columns(connection, _POSTINGS, document_id=np.int32, term_id=np.int64)
     is_shown = shown.stand_ins[holders] > 0
     holders, term_ids = holders[is_shown], term_ids[is_shown]
-
-    from indexer.hashing import find, number
-    from indexer.similarity.candidates import count_candidates
 
     terms, firsts = number(term_ids)
     term_ids, sizes = term_ids[firsts], np.bincount(terms)

@@ -31,7 +31,7 @@ class _Documents:
     sketches: Array
     collisions: Array  # How many more unproductive terms a document has than bits in its sketch.
 
-    def take(self, rows: Array) -> "_Documents":
+    def take(self, rows: Array) -> _Documents:
         return _Documents(self.descriptors.take(rows), self.sketches[rows], self.collisions[rows])
 
     def arrays(self) -> tuple[Array, ...]:

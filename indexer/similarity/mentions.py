@@ -28,10 +28,10 @@ class Mentions:
     targets: Array
     strengths: Array
 
-    def where(self, keep: Array) -> "Mentions":
+    def where(self, keep: Array) -> Mentions:
         return Mentions(self.sources[keep], self.targets[keep], self.strengths[keep])
 
-    def strongest(self) -> "Mentions":
+    def strongest(self) -> Mentions:
         """Each pair once, in order of source and target."""
         pairs = self.sources.astype(np.int64) << 32 | self.targets
         order = np.argsort(pairs)
@@ -42,7 +42,7 @@ class Mentions:
         )
 
     @staticmethod
-    def join(parts: Sequence["Mentions"]) -> "Mentions":
+    def join(parts: Sequence[Mentions]) -> Mentions:
         return Mentions(
             joined([part.sources for part in parts], np.int32),
             joined([part.targets for part in parts], np.int32),

@@ -47,7 +47,7 @@ class Titles:
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         columns = ([getattr(part, name) for part in parts] for name in TITLE_TYPES)
-        return cls(*map(joined, columns, TITLE_TYPES.values()))
+        return cls(*map(joined, columns, TITLE_TYPES.values(), strict=True))
 
 
 TITLE_TYPES = {field.name: np.int64 for field in fields(Titles)} | {

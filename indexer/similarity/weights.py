@@ -46,7 +46,7 @@ class Weighted:
         np.add.at(counts, self.terms, np.int32(1))  # `bincount` would copy the terms into int64.
         return counts
 
-    def take(self, rows: Array) -> "Weighted":
+    def take(self, rows: Array) -> Weighted:
         starts, ends = self.offsets[rows], self.offsets[rows + 1]
         offsets, terms = gather(self.terms, starts, ends)
         weights = gather(self.weights, starts, ends)[1]

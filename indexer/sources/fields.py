@@ -12,6 +12,7 @@ from indexer.languages import language_code
 from indexer.sources.dates import parse_date
 from indexer.sources.options import Options
 from indexer.sources.records import MAX_TITLE, Document, as_json, checked_key, one_line, storable
+lazy from indexer.sources.formats import content, html
 
 NOT_UNICODE = "not valid UTF-8; save the file in that encoding"
 
@@ -201,8 +202,6 @@ def _name(value: Any, name: str) -> str:
 
 
 def _without_markup(body: str) -> str:
-    from indexer.sources.formats import content, html  # Slow to import.
-
     if not re.search(rf"(?i)<(?:{_BLOCK}|br)\b", body):  # Blog software adds these on display.
         body = re.sub(r"\n\s*\n", "<p>", body).replace("\n", "<br>")
     try:

@@ -17,7 +17,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from indexer.cores import cores
 from indexer.sources import formats
@@ -32,8 +32,6 @@ _SMALL_BYTES = 1_000_000
 _SERVE = (
     f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as p; p.serve(int(sys.argv[1]))"
 )
-
-T = TypeVar("T")
 
 
 class Pool:
@@ -50,7 +48,7 @@ class Pool:
         self._processes: list[_Process] = []
         self._idle: list[_Process] = []
 
-    def parse(self, kind: Format, key: str, data: bytes) -> "Outcome | Future[Outcome] | Bundled":
+    def parse(self, kind: Format, key: str, data: bytes) -> Outcome | Future[Outcome] | Bundled:
         task = partial(formats.parse, kind, key, data, self._options)
         self._cheap += kind.cheap
         if (
@@ -67,7 +65,7 @@ class Pool:
             self._bundle.send()
         return Bundled(self._bundle, len(self._bundle.tasks) - 1)
 
-    def run(
+    def run[T](
         self, kind: Format, size: int, task: Callable[[], T]
     ) -> T | Outcome | Future[T | Outcome]:
         """Do a task that parses `size` bytes. An `Outcome` tells that it crashed or hung."""
@@ -87,7 +85,7 @@ class Pool:
         for process in self._processes:
             process.close()
 
-    def _apart(self, size: int, task: Callable[[], T]) -> T | Outcome:
+    def _apart[T](self, size: int, task: Callable[[], T]) -> T | Outcome:
         with self._lock:
             if self._closed:
                 return Outcome()
@@ -98,7 +96,7 @@ class Pool:
         seconds = SECONDS + SECONDS_PER_MB * size // 10**6
         try:
             outcome = process.ask(seconds, task)
-        except (OSError, EOFError, pickle.UnpicklingError):
+        except OSError, EOFError, pickle.UnpicklingError:
             with self._lock:
                 self._processes.remove(process)
             hung = process.close() == -signal.SIGALRM
@@ -135,7 +133,7 @@ class Bundled(NamedTuple):
         return outcomes if isinstance(outcomes, Outcome) else outcomes[self.position]
 
 
-def _all(tasks: Sequence[Callable[[], T]]) -> list[T]:
+def _all[T](tasks: Sequence[Callable[[], T]]) -> list[T]:
     return [task() for task in tasks]
 
 
@@ -152,7 +150,7 @@ class _Process:
             start_new_session=True,
         )
 
-    def ask(self, seconds: int, task: Callable[[], T]) -> T:
+    def ask[T](self, seconds: int, task: Callable[[], T]) -> T:
         assert self._child.stdin
         assert self._child.stdout
         pickle.dump((seconds, task), self._child.stdin)

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from pathlib import Path
 
+lazy from wcmatch import glob
+
 from indexer.errors import SourceError
 from indexer.markers import OUTPUT_MARKER, SERVER_LOCK
 from indexer.sources.options import Options
@@ -26,8 +28,6 @@ class Patterns:
     def __init__(self, patterns: Sequence[str]) -> None:
         self._rules = []
         for pattern in reversed(patterns):
-            from wcmatch import glob
-
             plain = unicodedata.normalize("NFC", pattern).removeprefix("!").rstrip("/")
             path = plain.removeprefix("./").lstrip("/") if "/" in plain else f"**/{plain}"
             matcher = glob.compile(path, flags=glob.GLOBSTAR | glob.IGNORECASE | glob.DOTGLOB)

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+lazy from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetVisibleEnum
+
 from indexer.errors import SourceError
 from indexer.sources import streams, tables
 from indexer.sources.options import Options
@@ -16,8 +18,6 @@ MAX_UNPACKED_BYTES = 1_000_000_000  # A sheet cannot be streamed.
 
 
 def read(path: Path, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError
-
     name = streams.name(path)
     try:
         with CalamineWorkbook.from_filelike(_content(path)) as workbook:
@@ -51,8 +51,6 @@ def _content(path: Path) -> io.BytesIO:
 
 def _choose(workbook: Any, name: str, options: Options) -> tuple[Any, int]:
     """The named sheet or the only visible one with documents, and the rows above its header."""
-    from python_calamine import SheetVisibleEnum
-
     visible = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     titles = visible
     if options.sheet:

@@ -15,6 +15,7 @@ from indexer.sources.options import Options
 from indexer.sources.records import Fingerprints, Problem, Record
 from indexer.stages.collections import Collection
 from indexer.store.database import Database
+lazy from indexer.sources import query
 
 PASSWORD_VARIABLE = "INDEXER_SOURCE_PASSWORD"
 
@@ -52,8 +53,6 @@ def inputs_of(collection: Collection, request: Request) -> list[Input]:
 
 
 def _read_query(location: str, options: Options, fingerprints: Fingerprints) -> Iterator[Record]:
-    from indexer.sources import query
-
     database = Database(location)
     password = os.environ.get(PASSWORD_VARIABLE) if options.source_db else None
     try:

@@ -101,7 +101,7 @@ def _without_secrets(url: str) -> str:
     )
     try:
         parts = {name: str(value) for name, value in conninfo_to_dict(url).items()}
-    except (psycopg.Error, UnicodeError):
+    except psycopg.Error, UnicodeError:
         raise malformed from None
     host, port, database = (parts.get(name, "") for name in ("host", "port", "dbname"))
     if "@" in host[1:] + database or _AT_IN_QUERY.match(url) or not re.fullmatch(r"[\d,]*", port):

@@ -34,7 +34,9 @@ def versions(writer: Writer) -> str:
 def load(writer: Writer, language: str) -> Lexicon:
     query = f"SELECT scale, {', '.join(_ARRAYS)} FROM lexicons WHERE {_USABLE}"
     for scale, *cells in writer.fetch(query, language, lexicons.built_in_version()):
-        return Lexicon(language, Scale(*scale), *map(np.frombuffer, cells, _ARRAYS.values()))
+        return Lexicon(
+            language, Scale(*scale), *map(np.frombuffer, cells, _ARRAYS.values(), strict=True)
+        )
     if language not in LANGUAGES:
         return lexicons.compile_lexicon(language, lexicons.built_in(language))
     log.info("loading the lexicon for %s", language)

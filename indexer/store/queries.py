@@ -6,19 +6,18 @@ Table names are those of `schema/`, and never come from a user.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from indexer.ragged import Array, Ragged, joined
 from indexer.store import binary
 
-T = TypeVar("T")
 Batches = Iterator[list[Any]]
 
 
 @dataclass(frozen=True)
-class Query(Generic[T]):
+class Query[T]:
     sql: str
     convert: Callable[[Batches], T]
 

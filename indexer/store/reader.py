@@ -10,7 +10,7 @@ import psycopg
 
 from indexer.ragged import Array
 from indexer.store.database import Connection
-from indexer.store.queries import Query, T
+from indexer.store.queries import Query
 from indexer.store.queue import Queue
 
 _BATCH_ROWS = 4096
@@ -32,7 +32,7 @@ class Reader:
     def fetch(self, query: str, *parameters: Any) -> list[Any]:
         return self._queue.result(self._queue.add(partial(self._fetch, query, *parameters)))
 
-    def read(self, query: Query[T]) -> T:
+    def read[T](self, query: Query[T]) -> T:
         asked = self._prefetched.pop(query, None) or self._queue.add(partial(self._read, query))
         return self._queue.result(asked)
 
@@ -58,7 +58,7 @@ class Reader:
     def _fetch(self, query: str, *parameters: Any) -> list[Any]:
         return self._execute(query, *parameters, rows=True).fetchall()
 
-    def _read(self, query: Query[T]) -> T:
+    def _read[T](self, query: Query[T]) -> T:
         connection = self._connection
         with connection.transaction(), connection.cursor("batches", binary=True) as cursor:
             cursor.execute(query.sql)

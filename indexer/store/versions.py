@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+lazy from alembic import command
+lazy from alembic.config import Config
+
 from indexer.errors import DatabaseError
 from indexer.store.database import Connection, Database
 
@@ -39,10 +42,6 @@ def upgrade(database: Database, connection: Connection) -> bool:
     if stored_format(database, connection) == FORMAT:
         return False
     check_server(database, connection)
-
-    # Slow to import, and needed once per release.
-    from alembic import command
-    from alembic.config import Config
 
     package = Path(__file__).parents[1]
     scripts = package / "migrations"  # In a wheel. In a checkout they lie beside the package.

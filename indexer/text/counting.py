@@ -48,7 +48,7 @@ def word_list(
     listed, totals = _summed([counted, (Lines.of(list(table)), np.zeros(len(table)))])
     terms = stem(listed.tolist(), language)
     if table:
-        terms = Lines.of(list(map(table.get, listed.tolist(), terms.tolist())))
+        terms = Lines.of(list(map(table.get, listed.tolist(), terms.tolist(), strict=True)))
     total = max(float(totals.sum()), 1)
     return WordList(listed, terms, totals / total, Scale(total, _UNSEEN / total))
 

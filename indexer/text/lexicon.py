@@ -42,7 +42,7 @@ class Terms:
     probabilities: Array
     sightings: Array
 
-    def take(self, rows: Array) -> "Terms":
+    def take(self, rows: Array) -> Terms:
         return Terms(self.ids[rows], self.probabilities[rows], self.sightings[rows])
 
 

@@ -42,7 +42,7 @@ class Batch:
     gaps: Array
 
     @classmethod
-    def of(cls, rows: Array, language: str, texts: Sequence[bytes]) -> "Batch":
+    def of(cls, rows: Array, language: str, texts: Sequence[bytes]) -> Batch:
         words, (data, starts, ends, openers) = split(texts), find_words(texts)
         gaps = np.full(len(starts), _BREAK, np.uint8)
         gaps[1:] = _GAPS[data[ends[:-1]]]

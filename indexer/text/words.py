@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import regex
+lazy from wordfreq.preprocess import preprocess_text
 
 from indexer.hashing import number
 from indexer.kernel import kernel
@@ -99,8 +100,6 @@ def fold(spellings: Lines, language: str = "") -> Lines:
     text = spellings.text().replace("’", "'")
     if language not in SPECIALLY_FOLDED:
         return Lines.parse(text.casefold())
-    from wordfreq.preprocess import preprocess_text  # Slow to import.
-
     return Lines.parse(preprocess_text(text, SPECIALLY_FOLDED[language]))
 
 

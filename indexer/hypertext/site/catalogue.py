@@ -18,7 +18,7 @@ class Entry(NamedTuple):
     published: date | None
 
     @classmethod
-    def of(cls, address: str, key: str, title: str, start: str, published: date | None) -> "Entry":
+    def of(cls, address: str, key: str, title: str, start: str, published: date | None) -> Entry:
         """`start` is the beginning of the body."""
         if not (title := " ".join(title.split())):
             title = prose.title_from(start) or key.strip() or "…"
@@ -33,8 +33,8 @@ class Topic:
     label: str
     terms: list[str]
     members: list[Entry]  # The most central first, those of its children included.
-    parent: "Topic | None" = None
-    children: list["Topic"] = field(default_factory=list)
+    parent: Topic | None = None
+    children: list[Topic] = field(default_factory=list)
 
     @property
     def address(self) -> str:

@@ -75,7 +75,7 @@ def build(connection: Connection, order: Order) -> dict[str, Any]:
 
 def _files(
     connection: Connection, reader: Writer, order: Order, shown: Shown, output: Output, copies: bool
-) -> Generator[File, None, None]:
+) -> Generator[File]:
     order.progress("reading", 0, None)
     catalogue = load_catalogue(connection, shown)
     entries, theme = catalogue.entries, _theme(order, catalogue)

@@ -15,12 +15,10 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from itertools import islice
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from indexer.cores import cores
 from indexer.errors import IndexerError
-
-T = TypeVar("T")
 
 _MOST = 4  # The parent can read and write for no more.
 _AHEAD = 8  # Tasks.
@@ -51,7 +49,7 @@ class Forks:
         if isinstance(failure, BrokenProcessPool):
             raise IndexerError("a rendering process was killed, perhaps for lack of memory")
 
-    def map(self, function: Callable[[Any], T], tasks: Iterable[Any]) -> Iterator[T]:
+    def map[T](self, function: Callable[[Any], T], tasks: Iterable[Any]) -> Iterator[T]:
         """The results in order. Work starts at once, and stays a few tasks ahead."""
         if not (pool := self._pool):
             return map(function, tasks)
@@ -60,7 +58,7 @@ class Forks:
         return _results(deque(islice(futures, _AHEAD)), futures)
 
 
-def _results(waiting: deque[Future[T]], later: Iterator[Future[T]]) -> Iterator[T]:
+def _results[T](waiting: deque[Future[T]], later: Iterator[Future[T]]) -> Iterator[T]:
     while waiting:
         yield waiting.popleft().result()
         waiting.extend(islice(later, 1))

@@ -35,7 +35,7 @@ def save(path: Path, content: bytes) -> None:
         if earlier != content:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+    except msgspec.DecodeError, UnicodeError, RecursionError:
         raise UsageError(f"{path}: holds other data; give --data another name") from None
     except OSError as error:
         raise UsageError(f"{path}: cannot be written: {error.strerror}") from None

@@ -67,7 +67,7 @@ def splice(page: Page, data: bytes) -> Spliced:
         return _splice(page, data, source, (codec, errors))
     except UnicodeError:
         return Spliced(problem="in an encoding that cannot be written back; save it as UTF-8")
-    except (UnreadableError, RecursionError):  # It could be read when it was indexed.
+    except UnreadableError, RecursionError:  # It could be read when it was indexed.
         return Spliced(problem=CHANGED)
 
 

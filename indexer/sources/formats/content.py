@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+lazy import chardet
+
 from indexer.sources.records import storable
 
 ENCRYPTED = "encrypted; save a copy without the password"
@@ -56,8 +58,6 @@ def decode(data: bytes) -> str:
 
 
 def encoding_of(data: bytes) -> str:
-    import chardet  # Slow to import, and a night without changes needs none of it.
-
     # Left out are encodings that nobody saves in, but that short or ASCII texts can resemble.
     era = chardet.EncodingEra
     encoding = chardet.detect(

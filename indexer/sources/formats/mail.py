@@ -40,5 +40,5 @@ def _text(part: MIMEPart | None) -> str:
     charset = part.get_content_charset("ascii")
     try:
         return data.decode("cp1252" if charset == "iso-8859-1" else charset)  # As mailers mean it.
-    except (LookupError, ValueError):  # The charset is missing or wrong.
+    except LookupError, ValueError:  # The charset is missing or wrong.
         return decode(data)

@@ -94,5 +94,5 @@ def _output(program: str | Path, option: str) -> str:
         return subprocess.check_output(
             [program, option], env=account.ENVIRONMENT, stderr=subprocess.DEVNULL, text=True
         ).strip()
-    except (OSError, subprocess.CalledProcessError):
+    except OSError, subprocess.CalledProcessError:
         return ""

@@ -39,7 +39,7 @@ def opened(path: Path, flags: int) -> Iterator[int]:
 def read(path: Path) -> str:
     try:
         return os.fsdecode(path.read_bytes()).removesuffix("\n")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ""
 
 

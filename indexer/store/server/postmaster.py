@@ -21,9 +21,9 @@ def knock(path: Path) -> Answer:
             connection.connect(str(path))
             connection.sendall(struct.pack("!ihh", 8 + len(startup), 3, 0) + startup)
             reply = connection.recv(4096)
-        except (FileNotFoundError, ConnectionRefusedError):
+        except FileNotFoundError, ConnectionRefusedError:
             return "nothing"
-        except (ConnectionError, BlockingIOError, TimeoutError):
+        except ConnectionError, BlockingIOError, TimeoutError:
             return "wait"
     cannot_connect_now = b"\0C57P03\0"
     return "ready" if reply and cannot_connect_now not in reply else "wait"
