@@ -76,9 +76,12 @@ def logged(database: Database, connection: Connection) -> Iterator[int]:
         f"UPDATE {PRIVATE_SCHEMA}.runs SET status = 'failed', "
         "error = 'killed, or lost its connection' WHERE status = 'running'"
     )
-    [(run_id,)] = connection.execute(
-        "INSERT INTO runs (started, status) VALUES (now(), 'running') RETURNING id"
-    )
+    with connection.transaction():
+        # The disk may be busy with tonight's export. The run's own commit makes this row durable.
+        connection.execute("SET LOCAL synchronous_commit = off")
+        [(run_id,)] = connection.execute(
+            "INSERT INTO runs (started, status) VALUES (now(), 'running') RETURNING id"
+        )
     try:
         with database.reporting():
             yield run_id

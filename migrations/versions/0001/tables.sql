@@ -308,7 +308,8 @@ ALTER TABLE indexer_private.term_lists
     SET (toast_tuple_target = 8160), ALTER entries SET STORAGE EXTERNAL, ALTER entries SET STATISTICS 0;
 ALTER TABLE indexer_private.norms
     SET (toast_tuple_target = 8160), ALTER frequencies SET STORAGE EXTERNAL, ALTER frequencies SET STATISTICS 0;
-ALTER TABLE indexer_private.neighbours ALTER scores SET STATISTICS 0;
+ALTER TABLE indexer_private.mentions ALTER target_ids SET STATISTICS 0, ALTER strengths SET STATISTICS 0;
+ALTER TABLE indexer_private.neighbours ALTER neighbour_ids SET STATISTICS 0, ALTER scores SET STATISTICS 0;
 ALTER TABLE indexer_private.documents SET (toast_tuple_target = 8160), ALTER body SET STATISTICS 0;
 
 -- lz4 is several times as fast as the default, but a server may be built without it.
