@@ -1,6 +1,7 @@
 """The methods of `Index` that ask what is related. The SQL functions of docs/similar.md answer."""
 
 import json
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from datetime import date
@@ -35,6 +36,9 @@ _TYPES = {
 _SIMILAR = "SELECT * FROM indexer.similar_to_examples({})".format(
     ", ".join(f"{name} => %({name})s::{kind}" for name, kind in _TYPES.items())
 )
+_RANKING_RUN = "SELECT id FROM indexer.runs WHERE seconds ? 'neighbours' LIMIT 1"
+
+log = logging.getLogger("indexer")
 
 
 class Choices(TypedDict, total=False):
@@ -93,6 +97,8 @@ class Related(Session):
             self._require_collection(values["within_collection"])
             for one in keys + unliked:
                 self._require_document(one, collection)
+        if not rows and not self.sql(_RANKING_RUN):
+            log.warning("no run has reached the stage `neighbours`; do one without --until")
         return rows
 
     def explain(

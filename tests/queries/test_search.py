@@ -181,3 +181,11 @@ def test_a_sample_tells_a_wide_filter_from_a_narrow_one(archive):
     assert many_pass(100, "large")
     assert not many_pass(100, "small")
     assert not many_pass(850, "large")
+
+
+def test_an_index_that_was_never_ranked_says_so(index, write_jsonl, caplog):
+    index.run(write_jsonl(generated(16)), until="edges")
+    assert index.similar("d00000") == [] and "--until" in caplog.text
+    index.run()
+    caplog.clear()
+    assert index.similar(text="zzzz") == [] and not caplog.text
