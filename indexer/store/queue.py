@@ -61,3 +61,12 @@ class Queue:
         except BaseException as error:
             self._failure = error
             future.set_exception(error)
+
+
+class AtOnce(Queue):
+    """Starts no thread: whoever adds a job does it."""
+
+    def add(self, job: Callable[[], Any], can_wait: bool = False) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(job())
+        return future

@@ -11,15 +11,15 @@ import psycopg
 from indexer.ragged import Array
 from indexer.store.database import Connection
 from indexer.store.queries import Query
-from indexer.store.queue import Queue
+from indexer.store.queue import AtOnce, Queue
 
 _BATCH_ROWS = 4096
 
 
 class Reader:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, own_thread: bool = True) -> None:
         self._connection = connection
-        self._queue = Queue(f"indexer-{type(self).__name__.lower()}")
+        self._queue = (Queue if own_thread else AtOnce)(f"indexer-{type(self).__name__.lower()}")
         self._prefetched: dict[Query[Any], Future[Any]] = {}
 
     def __enter__(self) -> Self:

@@ -30,8 +30,10 @@ class Writer(Reader):
     be about rows that the transaction has not changed.
     """
 
-    def __init__(self, connection: Connection, before: Reader | None = None) -> None:
-        super().__init__(connection)
+    def __init__(
+        self, connection: Connection, before: Reader | None = None, own_thread: bool = True
+    ) -> None:
+        super().__init__(connection, own_thread)
         self.before = before or self
         self.growth: Counter[str] = Counter()  # Rows inserted less rows deleted, by table.
         self._can_wait = False

@@ -73,3 +73,16 @@ def test_queries_and_help_do_without_the_heavy_libraries(cli, index, url, write_
         assert result.returncode == 0 and "typer" in imported
         assert not imported & {"numba", "numpy", "sqlalchemy"}
         assert ("psycopg" in imported) == ("--help" not in line)
+
+
+def test_the_site_forks_beside_no_other_thread(index, url, write_jsonl, tmp_path):
+    index.run(write_jsonl(generated(16)))
+    program = f"""
+import os, threading, indexer
+from indexer.publishing.site import build, forks
+build._FORK_FROM, forks.cores = 0, lambda: 2
+os.register_at_fork(before=lambda: print(threading.active_count(), flush=True))
+indexer.Index({url!r}).site({str(tmp_path / "site")!r})
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    assert result.stdout.split() == [b"1", b"1"]

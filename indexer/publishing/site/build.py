@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -124,7 +124,6 @@ def _private_tables(connection: Connection) -> Iterator[Writer]:
             "the site needs the private tables; connect as the role that runs `indexer run`"
         )
     try:
-        with ExitStack() as stack:  # Entering the writer would begin a transaction.
-            yield stack.push(Writer(connection))
+        yield Writer(connection, own_thread=False)  # A fork beside a thread may deadlock.
     except psycopg.errors.ReadOnlySqlTransaction:  # A lexicon was about to be loaded.
         raise DatabaseError("the index is not up to date; first do: indexer run") from None
