@@ -42,7 +42,7 @@ class Text:
     def vectors(self, settings: Settings, machines: Machines) -> Part:
         """With the shard's own terms alone, which fit a processor's cache and a message."""
         words, vocabulary = self.shard.words.result(), self.vocabulary
-        positions = vocabulary.spelling_terms[vocabulary.shard_spellings[self.position]]
+        positions = vocabulary.spelling_terms.take(vocabulary.shard_spellings[self.position])
         numbers, firsts = number(vocabulary.terms.ids[positions])
         terms, stopped = vocabulary.terms.take(positions[firsts]), self.stopped[positions[firsts]]
         text = without_boilerplate(words, numbers.take(words.numbers), self.frequent)

@@ -96,6 +96,7 @@ def update(
     arrived: list[Shard] = []
     departed: list[Shard] = []
     fingerprints: dict[int, int | None] = {}
+    first_new = last_id + 1
     for collection, batch in batches:
         numbered = {one.id or (last_id := last_id + 1): one for one in batch}
         actions.update(_store(writer, collection, numbered))
@@ -107,7 +108,7 @@ def update(
         writer.wait(leaving=_QUEUED_REQUESTS)
         _keep_pace(arrived)
     if fingerprints:
-        _store_fingerprints(writer, fingerprints)
+        _store_fingerprints(writer, fingerprints, first_new)
     return Change(arrived, departed, actions, last_id)
 
 
@@ -218,8 +219,10 @@ def _store(writer: Writer, collection: Collection, batch: dict[int, Difference])
     return list(actions.values())
 
 
-def _store_fingerprints(writer: Writer, fingerprints: dict[int, int | None]) -> None:
+def _store_fingerprints(
+    writer: Writer, fingerprints: dict[int, int | None], first_new: int
+) -> None:
     present = {number: value for number, value in fingerprints.items() if value is not None}
     ids, values = np.fromiter(present, np.int32), np.fromiter(present.values(), np.int64)
-    writer.delete_ids("fingerprints", np.fromiter(fingerprints, np.int32))
+    writer.delete_ids("fingerprints", [number for number in fingerprints if number < first_new])
     writer.insert("fingerprints", {"document_id": ids, "fingerprint": values})

@@ -32,7 +32,7 @@ class Vocabulary:
 
     def running_text(self, shard: int) -> Array:
         """A shard's words as positions in `spellings`."""
-        return self.shard_spellings[shard][self.shards[shard].numbers]
+        return self.shard_spellings[shard].take(self.shards[shard].numbers)
 
     def occurrences(self, factors: Sequence[int]) -> Array:
         """Per spelling: its count in each shard times that shard's factor, summed."""
